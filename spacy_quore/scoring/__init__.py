@@ -1,0 +1,1 @@
+"""Scorers for extracted relations."""
