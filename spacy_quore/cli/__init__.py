@@ -1,0 +1,18 @@
+"""The `spacy-quore` command."""
+
+import typer
+
+from .bundle import bundle
+from .corpus import augment, convert, fetch
+from .errors import with_plain_errors
+from .evaluate import evaluate
+from .extract import extract
+from .questions import questions
+
+app = typer.Typer(
+    help="Open relation extraction for spaCy.", no_args_is_help=True, add_completion=False
+)
+for command in (extract, questions):
+    app.command()(with_plain_errors(command))
+for step in (fetch, convert, augment, bundle, evaluate):
+    app.command(rich_help_panel="Steps of project.yml")(with_plain_errors(step))

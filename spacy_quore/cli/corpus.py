@@ -1,0 +1,86 @@
+"""The commands that prepare training data."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import spacy
+import typer
+from spacy.tokens import Doc, DocBin
+from wasabi import msg
+
+from ..corpora import downloads
+from ..corpora.augment import augment as augment_docs
+from ..corpora.benchmarks import read_sentences
+from ..corpora.held_out import HeldOut, benchmark_sentences
+from ..corpora.labelled import read_labelled, read_sources, to_doc
+
+Assets = Annotated[Path, typer.Option(exists=True, file_okay=False, help="The project's assets.")]
+
+
+def fetch(
+    assets: Assets = Path("assets"),
+    mirror: Annotated[
+        Path | None,
+        typer.Option(
+            envvar="SPACY_QUORE_MIRROR",
+            exists=True,
+            file_okay=False,
+            help="A local folder to copy from, in place of the pinned URLs.",
+        ),
+    ] = None,
+) -> None:
+    """Fetch the third-party corpora in the manifest, and verify their checksums."""
+    manifest = downloads.read_manifest(assets / "manifest.tsv")
+    for asset in manifest:
+        downloads.fetch(asset, assets / "downloads", mirror=mirror)
+    msg.good(f"{len(manifest)} files are in {assets / 'downloads'}")
+
+
+def convert(
+    output: Annotated[Path, typer.Argument(file_okay=False, help="Folder for the .spacy files.")],
+    assets: Assets = Path("assets"),
+) -> None:
+    """Write the model-labelled sentences as train, dev and test Docs, with no leak into train."""
+    nlp = spacy.blank("en")
+    sources = read_sources(assets / "downloads")
+    splits = defaultdict(list)
+    for path in sorted(assets.glob("model-labelled/*.en.jsonl")):
+        for row in read_labelled(path, sources):
+            doc = to_doc(row, nlp)
+            splits[row["split"]].append(doc)
+            if row["split"] != "train" and "source" not in row:
+                splits[f"{row['split']}-written"].append(doc)
+    held_out = HeldOut(
+        [
+            *benchmark_sentences(assets / "downloads"),
+            *read_sentences(assets / "regression_inputs.txt"),
+            *(doc.text for doc in splits["dev"] + splits["test"]),
+        ]
+    )
+    candidates = splits["train"]
+    splits["train"] = list(filter(held_out.admits, candidates))
+    msg.info(f"Dropped {len(candidates) - len(splits['train'])} held-out texts from train")
+    for name, docs in splits.items():
+        write_docs(docs, output / f"{name}.spacy")
+
+
+def augment(
+    corpus: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A .spacy file.")],
+    output: Annotated[Path, typer.Argument(dir_okay=False, help="The .spacy file to write.")],
+    share: Annotated[float, typer.Option(min=0, max=1, help="Of Docs that get a copy.")] = 0.1,
+    seed: int = 0,
+    lang: str = "en",
+) -> None:
+    """Add copies in upper, lower and title case, and without the full stop."""
+    nlp = spacy.blank(lang)
+    docs = DocBin().from_disk(corpus).get_docs(nlp.vocab)
+    write_docs(augment_docs(docs, nlp, share=share, seed=seed), output)
+
+
+def write_docs(docs: Iterable[Doc], path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    packed = DocBin(attrs=["ORTH"], store_user_data=True, docs=docs)
+    packed.to_disk(path)
+    msg.good(f"Wrote {len(packed)} Docs to {path}")

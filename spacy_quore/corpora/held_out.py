@@ -1,0 +1,46 @@
+"""The one filter that keeps every test sentence out of all training data."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import srsly
+from spacy.tokens import Doc
+
+from ..sentences import sentences
+from .benchmarks import read_rows
+from .treebank import unescape
+
+# In each of these, a line starts with a sentence. CaRB dev is for tuning, so it is kept out too.
+_TABLES = (
+    "carb/dev.txt",
+    "carb/test.txt",
+    "benchie/sample300_en.txt",
+    "implicit-gold/implied.oie",
+    "lsoie/science_eval.oie",
+)
+
+
+class HeldOut:
+    """Sentences are the same if their letters and digits are, whatever the case."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._keys = {_key(text) for text in texts} - {""}
+
+    def __contains__(self, text: str) -> bool:
+        return _key(text) in self._keys
+
+    def admits(self, doc: Doc) -> bool:
+        return not any(part.text in self for part in (doc, *sentences(doc[:])))
+
+
+def benchmark_sentences(downloads: Path) -> Iterator[str]:
+    for name in _TABLES:
+        yield from (row[0] for row in read_rows(downloads / name))
+    yield from srsly.read_json(downloads / "re-oie2016/Re-OIE2016.json")
+    passages = srsly.read_json(downloads / "quore-lsoie-wiki/LS_WIKI_TEST_QM.json")
+    yield from (entry["passage"] for entry in passages.values())
+
+
+def _key(text: str) -> str:
+    return re.sub(r"[\W_]", "", unescape(text).lower())

@@ -1,0 +1,77 @@
+"""The project's JSON lines of labelled sentences, as Docs with relations."""
+
+from collections.abc import Iterator, Mapping
+from hashlib import sha1
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+from .. import storage
+from ..relation import Relation
+from .treebank import unescape, unescaped_offset
+
+Row = dict[str, Any]
+
+
+def read_labelled(path: Path, sources: Mapping[str, str]) -> Iterator[Row]:
+    """Rows that all have `text`: a stand-off row takes it from `sources`."""
+    for row in srsly.read_jsonl(path):
+        if "text" not in row:
+            text = sources.get(row["source"], "")
+            if not sha1(text.encode(), usedforsecurity=False).hexdigest().startswith(row["sha1"]):
+                raise ValueError(
+                    f"{path} labels {row['source']}, which is missing or has changed. "
+                    "Fetch the assets again."
+                )
+            row["text"] = text
+        yield row
+
+
+def read_sources(downloads: Path) -> dict[str, str]:
+    """The sentences that stand-off rows can name."""
+    sources = {}
+    for path in downloads.glob("wikisplit/*.tsv"):
+        with path.open(encoding="utf-8") as lines:
+            for number, line in enumerate(lines, start=1):
+                sources[f"wikisplit/{path.name}:{number}"] = line.partition("\t")[0]
+    for path in downloads.glob("qasrl-bank/*.jsonl"):
+        for row in srsly.read_jsonl(path):
+            sources[f"qasrl-bank/{path.name}:{row['sentenceId']}"] = " ".join(row["sentenceTokens"])
+    for path in downloads.glob("ud-gum-open/dep/*.conllu"):
+        for block in path.read_text(encoding="utf-8").split("\n\n"):
+            comments = dict(line.partition(" = ")[::2] for line in block.split("\n"))
+            if "# sent_id" in comments:
+                sources[f"ud-gum-open:{comments['# sent_id']}"] = comments["# text"]
+    return sources
+
+
+def to_doc(row: Row, nlp: Language) -> Doc:
+    """A span that ends inside a token grows to that token."""
+    text = row["text"]
+    doc = nlp.make_doc(unescape(text))
+
+    def span(offsets: list[int]) -> Span:
+        start, end = offsets
+        edges = (unescaped_offset(text, start), unescaped_offset(text, end))
+        found = doc.char_span(*edges, alignment_mode="expand")
+        if not found or not 0 <= start < end <= len(text):
+            raise ValueError(f"The offsets {offsets} hold no word of {text!r}.")
+        return found
+
+    relations = [
+        Relation(
+            arguments=tuple(map(span, relation["arguments"])),
+            slots=tuple(tuple(map(span, slot)) for slot in relation.get("slots", ())),
+            phrase=relation.get("implicit"),
+            negated=relation.get("neg", False),
+            uncertain=relation.get("maybe", False),
+            source=span(relation["by"]) if "by" in relation else None,
+            sentence=doc[:],
+        )
+        for relation in row["relations"]
+    ]
+    storage.write(doc, relations)
+    return doc

@@ -1,0 +1,62 @@
+"""Gold relations, moved from an Example's reference to the tokens that the model will see."""
+
+import warnings
+from dataclasses import replace
+from itertools import pairwise
+
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from . import storage
+from .nn.tuples import MAX_ARGUMENTS
+from .relation import Relation
+
+# True in `doc.user_data` when the relations are only some of the true ones.
+PARTIAL = "quore_partial"
+
+
+def gold_relations(example: Example, extension: str) -> list[Relation] | None:
+    """None if the reference is not annotated. A span inside a token grows to that token."""
+    relations = storage.read_gold(example.reference, extension)
+    if relations is None:
+        return None
+    if example.predicted.text != example.reference.text:
+        raise ValueError(
+            "An Example's two Docs must have the same text, since relations are aligned by "
+            f"character: got {example.predicted.text[:60]!r} and {example.reference.text[:60]!r}."
+        )
+    moved = [found for relation in relations if (found := align(relation, example.predicted))]
+    if len(moved) < len(relations):
+        warnings.warn(
+            "Some gold relations are left out of training: their spans are blank or share a "
+            f"token, or they have more than {MAX_ARGUMENTS} arguments.",
+            stacklevel=2,
+        )
+    return moved
+
+
+def trimmed(span: Span) -> Span:
+    """Without white space tokens at its edges."""
+    words = [token.i for token in span if not token.is_space]
+    return span.doc[words[0] : words[-1] + 1] if words else span[:0]
+
+
+def align(relation: Relation, doc: Doc) -> Relation | None:
+    """The relation at the same characters of another Doc, or None if its tokens cannot hold it."""
+    moved = {
+        part: trimmed(
+            doc.char_span(part.start_char, part.end_char, alignment_mode="expand") or doc[:0]
+        )
+        for part in relation.parts
+    }
+    edges = sorted((moved[s].start, moved[s].end) for s in (*relation.arguments, *relation.spans))
+    collide = not relation.implicit and any(a[1] > b[0] for a, b in pairwise(edges))
+    if collide or not all(moved.values()) or len(relation.arguments) > MAX_ARGUMENTS:
+        return None
+    return replace(
+        relation,
+        sentence=doc[:],
+        arguments=tuple(moved[span] for span in relation.arguments),
+        slots=tuple(tuple(moved[span] for span in slot) for slot in relation.slots),
+        source=None if relation.source is None else moved[relation.source],
+    )

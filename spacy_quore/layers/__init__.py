@@ -1,0 +1,1 @@
+"""Thinc layers around the networks, registered as `spacy_quore.Name.v1`."""

@@ -1,0 +1,132 @@
+"""Models that put one of the networks on any tok2vec layer."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, cast
+
+import torch
+from spacy.tokens import Doc
+from spacy.util import registry
+from thinc.api import Model, torch2xp, xp2torch
+from thinc.types import Floats2d
+from torch import Tensor
+
+from ..nn.batching import by_length, pad
+from ..nn.encode_once import EncodeOnce
+from ..nn.precision import mixed_precision
+from ..nn.span_pairs import SpanPairs
+from ..nn.weights import Network
+from ..windows import Window
+from .shim import NetworkShim, use_one_thread_in_workers
+
+Tok2Vec = Model[list[Doc], list[Floats2d]]
+_BATCH_WORDS = 2048
+
+
+@dataclass
+class Job:
+    """A model's input. `task` names the network's method, which gets one item for each window.
+
+    The output is one result for each window; for "loss", one number for each inner batch.
+    """
+
+    task: Literal["extract", "answer", "loss"]
+    docs: list[Doc]
+    windows: list[Window]
+    items: Sequence[Any]
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+@registry.architectures("spacy_quore.EncodeOnce.v1")
+def build_encode_once(
+    tok2vec: Tok2Vec, width: int = 192, depth: int = 2, dropout: float = 0.1
+) -> Model[Job, list]:
+    """width, depth, dropout: those of the query layers."""
+    return _build(tok2vec, EncodeOnce, width=width, depth=depth, dropout=dropout)
+
+
+@registry.architectures("spacy_quore.SpanPairs.v1")
+def build_span_pairs(
+    tok2vec: Tok2Vec, width: int = 128, depth: int = 2, dropout: float = 0.1
+) -> Model[Job, list]:
+    """width, depth, dropout: those of the query layers and the decoder."""
+    return _build(tok2vec, SpanPairs, width=width, depth=depth, dropout=dropout)
+
+
+def _build(tok2vec: Tok2Vec, kind: type[Network], **settings: Any) -> Model[Job, list]:
+    return Model(
+        kind.__name__,
+        _forward,
+        init=_initialize,
+        layers=[tok2vec],
+        refs={"tok2vec": tok2vec},
+        attrs={"settings": settings},
+        shims=[NetworkShim(kind)],
+    )
+
+
+def _initialize(model: Model, X: Job, Y: Any = None) -> None:
+    """X: the "loss" job of all the training data."""
+    tok2vec, shim = model.get_ref("tok2vec"), cast(NetworkShim, model.shims[0])
+    tok2vec.initialize(X=X.docs[:10])
+    settings = {"input_width": tok2vec.get_dim("nO"), **model.attrs["settings"]}
+    if shim.kind is SpanPairs:
+        phrases = " ".join(found.phrase for lesson in X.items for found in lesson.tuples)
+        # A word that was seen once is left to be copied.
+        counts = Counter(phrases.lower().split())
+        settings["vocabulary"] = sorted(word for word, count in counts.items() if count > 1)
+    shim.reset(shim.kind(**settings))
+
+
+def _forward(model: Model, job: Job, is_train: bool) -> tuple[list, Callable]:
+    use_one_thread_in_workers()
+    shim = cast(NetworkShim, model.shims[0])
+    arrays, backprop_tok2vec = model.get_ref("tok2vec")(job.docs, is_train)
+    _check(arrays, job)
+    vectors = torch.cat([xp2torch(a, device=shim.device) for a in arrays if len(a)])
+    method = getattr(shim.trainable() if is_train else shim.frozen(), job.task)
+    results: list = [] if is_train else [None] * len(job.windows)
+    vectors.requires_grad_(is_train)
+    for batch, tokens in _batches(job, shim.device):
+        with torch.set_grad_enabled(is_train), mixed_precision(shim.device):
+            padded = torch.nn.functional.embedding(tokens.clamp(min=0), vectors)
+            output = method(padded, tokens >= 0, [job.items[i] for i in batch], **job.options)
+        if is_train:
+            results.append(output)
+        else:
+            for index, result in zip(batch, output, strict=True):
+                results[index] = result
+
+    def backprop(scale: float) -> None:
+        if results:
+            (torch.stack(results).sum() * scale).backward()
+        # A shared encoder waits for its last listener, so a gradient is owed even if it is zero.
+        gradient = torch.zeros_like(vectors) if vectors.grad is None else vectors.grad
+        backprop_tok2vec([torch2xp(part) for part in gradient.split([len(d) for d in job.docs])])
+
+    return [loss.item() for loss in results] if is_train else results, backprop
+
+
+def _batches(job: Job, device: torch.device) -> Iterator[tuple[list[int], Tensor]]:
+    """Indices of windows, and their words' rows among all the Docs' tokens (-1 where padded)."""
+    offsets, tokens = {}, 0
+    for doc in job.docs:
+        offsets[doc] = tokens
+        tokens += len(doc)
+    for batch in by_length([len(window) for window in job.windows], budget=_BATCH_WORDS):
+        members = [job.windows[index] for index in batch]
+        rows = [list(map(offsets[w.sentence.doc].__add__, w.tokens)) for w in members]
+        yield batch, pad(rows, value=-1, device=device)
+
+
+def _check(arrays: list[Floats2d], job: Job) -> None:
+    """A listener with nothing to listen to gives zeros, or rows for other tokens, and no error."""
+    by_doc = dict(zip(job.docs, arrays, strict=True))
+    for window in job.windows:
+        array = by_doc[window.sentence.doc]
+        if len(array) != len(window.sentence.doc) or not array[window.tokens[0]].any():
+            raise ValueError(
+                "This pipe listens to an encoder that has not run on the Doc's present tokens. "
+                "Enable that component, run it first, and do not retokenize in between."
+            )

@@ -1,0 +1,91 @@
+"""Thinc's handle on a network."""
+
+import copy
+import hashlib
+import multiprocessing
+from typing import Any
+
+import torch
+from thinc.api import Optimizer, PyTorchShim, get_torch_default_device, torch2xp
+
+from ..nn import weights
+from ..nn.precision import accelerate, freeze
+from ..nn.weights import Network
+
+
+class NetworkShim(PyTorchShim):
+    """Stores safetensors in place of pickles, and builds the network from them only when needed."""
+
+    def __init__(self, kind: type[Network], *, learn_rate_scale: float = 1.0) -> None:
+        super().__init__(None)
+        self.kind = kind
+        self.learn_rate_scale = learn_rate_scale
+        self._device = get_torch_default_device()
+        self.reset()
+
+    def reset(self, network: Network | None = None, stored: bytes = b"") -> None:
+        self._model = None if network is None else self._place(network)
+        self._frozen: Any = None
+        self._stored = stored
+        # Equal for shims with equal weights; None once they have changed.
+        self.fingerprint = hashlib.sha256(stored).digest() if stored else None
+
+    @property
+    def has_weights(self) -> bool:
+        return self._model is not None or bool(self._stored)
+
+    @property
+    def device(self) -> torch.device:
+        return self._device
+
+    def trainable(self) -> Any:
+        if self._model is None:
+            self._model = self._load()
+        return self._model.train()
+
+    def frozen(self) -> Any:
+        """A faster copy, for prediction."""
+        if self._frozen is None:
+            network = self._load() if self._model is None else copy.deepcopy(self._model)
+            self._frozen = freeze(network)
+        return self._frozen
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        if self._model is None:
+            return
+        for name, parameter in self._model.named_parameters():
+            if parameter.grad is not None:
+                values, gradient = torch2xp(parameter.data), torch2xp(parameter.grad)
+                updated, _ = optimizer(
+                    (self.id, name), values, gradient, lr_scale=self.learn_rate_scale
+                )
+                values[:] = updated
+                parameter.grad = None
+        self._frozen, self._stored, self.fingerprint = None, b"", None
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        self._device = torch.device("cpu" if device_type == "cpu" else f"cuda:{device_id}")
+        self.reset(self._model, self._stored)
+
+    def to_bytes(self) -> bytes:
+        return self._stored or (b"" if self._model is None else weights.dump(self._model))
+
+    def from_bytes(self, bytes_data: bytes) -> "NetworkShim":
+        self.reset(stored=bytes_data)
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_model": None, "_frozen": None, "_stored": self.to_bytes()}
+
+    def _load(self) -> Network:
+        return self._place(weights.load(self.kind, self._stored))
+
+    def _place(self, network: Network) -> Network:
+        accelerate(network, self._device)
+        return network.to(self._device)
+
+
+def use_one_thread_in_workers() -> None:
+    """A forked worker hangs in the thread pool that it inherits, and workers share the cores."""
+    if multiprocessing.parent_process() is not None:
+        torch.set_num_threads(1)

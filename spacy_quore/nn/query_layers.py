@@ -1,0 +1,102 @@
+"""Narrow transformer layers that read an encoded sentence again with some of its words marked."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from .batching import pad
+from .tuples import MAX_ARGUMENTS, Range
+
+_REACH = 24  # Greater distances are all alike.
+_HEAD_WIDTH = 32
+
+
+class Query(NamedTuple):
+    sentence: int  # Its row in the batch.
+    arguments: tuple[Range, ...]
+    predicate: int | None = None
+
+
+class Marked(NamedTuple):
+    """A batch of queries after the layers."""
+
+    states: Tensor  # (queries, words, width)
+    mask: Tensor  # (queries, words): not padding
+    free: Tensor  # (queries, words): neither padding nor in an argument
+    starts: Tensor  # (queries, arguments), -1 where there is no argument
+
+
+class QueryLayers(nn.Module):
+    def __init__(self, input_width: int, width: int, depth: int, dropout: float) -> None:
+        super().__init__()
+        self.project = nn.Sequential(nn.Linear(input_width, width), nn.LayerNorm(width))
+        self.roles = nn.Embedding(MAX_ARGUMENTS + 1, width)
+        # Each word's distance from the predicate, the subject, the object and the last argument.
+        self.distances = nn.EmbeddingBag(4 * (2 * _REACH + 2), width, mode="sum")
+        nn.init.normal_(self.roles.weight, std=0.5)
+        nn.init.normal_(self.distances.weight, std=0.2)
+        self.layers = nn.ModuleList(_Layer(width, dropout) for _ in range(depth))
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, projected: Tensor, mask: Tensor, queries: Sequence[Query]) -> Marked:
+        """projected: (sentences, words, width), from `self.project`; mask: (sentences, words)."""
+        device = projected.device
+        rows = torch.tensor([query.sentence for query in queries], device=device)
+        words = torch.arange(mask.shape[1], device=device)
+        edges = [
+            [edge for span in query.arguments or [(-1, -1)] for edge in span] for query in queries
+        ]
+        starts, ends = pad(edges, value=-1, device=device).unflatten(1, (-1, 2)).unbind(2)
+        inside = (starts[:, None] <= words[:, None]) & (words[:, None] < ends[:, None])
+        roles = (inside * torch.arange(1, inside.shape[2] + 1, device=device)).amax(dim=2)
+
+        landmarks = torch.tensor([_landmarks(query) for query in queries], device=device)[:, None]
+        first, last = landmarks[..., 0], landmarks[..., 1] - 1
+        distance = words[:, None] - words[:, None].clamp(first, last)
+        distance = torch.where(first < 0, _REACH + 1, distance.clamp(-_REACH, _REACH)) + _REACH
+        distance = distance + torch.arange(4, device=device) * (2 * _REACH + 2)
+
+        states = projected.index_select(0, rows) + self.roles(roles)
+        states = states + self.distances(distance.flatten(0, 1)).view_as(states)
+        mask = mask[rows]
+        offsets = (words[None] - words[:, None]).clamp(-_REACH, _REACH) + _REACH
+        padding = torch.where(mask, 0.0, -1e4)[:, None, None]
+        for layer in self.layers:
+            states = layer(states, offsets, padding)
+        return Marked(self.norm(states), mask, mask & (roles == 0), starts)
+
+
+def _landmarks(query: Query) -> list[Range]:
+    absent = (-1, 0)
+    predicate = absent if query.predicate is None else (query.predicate, query.predicate + 1)
+    subject, second, *_ = *query.arguments, absent, absent
+    return [predicate, subject, second, query.arguments[-1] if query.arguments else absent]
+
+
+class _Layer(nn.Module):
+    """A pre-norm transformer layer whose attention knows the distance between two words."""
+
+    def __init__(self, width: int, dropout: float) -> None:
+        super().__init__()
+        self.heads = max(width // _HEAD_WIDTH, 1)
+        self.attend = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
+        self.merge = nn.Linear(width, width)
+        self.feed_forward = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.GELU(), nn.Linear(2 * width, width)
+        )
+        self.dropout = nn.Dropout(dropout)
+        # Some heads start out looking near, and others far.
+        slopes = 0.4 ** torch.arange(self.heads, dtype=torch.float32)
+        self.nearness = nn.Parameter(-slopes[:, None] * torch.arange(-_REACH, _REACH + 1).abs())
+
+    def forward(self, states: Tensor, offsets: Tensor, padding: Tensor) -> Tensor:
+        query, key, value = (
+            self.attend(states).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        )
+        bias = self.nearness[:, offsets] + padding
+        # At these lengths, on a CPU, this is twice as fast as the fused kernel.
+        attended = (query @ key.mT * key.shape[3] ** -0.5 + bias).softmax(dim=3) @ value
+        states = states + self.dropout(self.merge(attended.transpose(1, 2).flatten(2)))
+        return states + self.dropout(self.feed_forward(states))

@@ -1,0 +1,215 @@
+"""What both components do alike: weights, batches, storage and training."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Self, cast
+
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from thinc.api import Model, Optimizer, set_dropout_rate
+
+from .. import storage
+from ..layers.heads import Job
+from ..layers.shim import NetworkShim
+from ..nn.tuples import Lesson, WordTuple
+from ..relation import Relation
+from ..windows import MAX_WORDS, Window, windows
+from . import bundles
+from .calibration import Calibration
+from ..gold import PARTIAL, gold_relations
+
+FORMAT = 1
+_BATCH_TOKENS = 16_000
+_LEAST_PROBABILITY = 0.005  # Below this, candidates multiply and none is of use.
+
+
+class RelationPipe(TrainablePipe):
+    factory: ClassVar[str]
+    implicit: ClassVar[bool]
+
+    def __init__(
+        self,
+        nlp: Language,
+        model: Model[Job, list],
+        name: str,
+        *,
+        threshold: float,
+        extension: str,
+        scorer: Callable | None,
+    ) -> None:
+        if not 0 <= threshold <= 1:
+            raise ValueError(f"threshold must be between 0 and 1, got {threshold}.")
+        storage.register_extension(extension)
+        self.vocab = nlp.vocab
+        self.model = model
+        self.name = name
+        self.language = nlp.lang or ""
+        # Options stay out of `cfg`, where a saved value would beat the one that the user gives.
+        self.threshold = threshold
+        self.extension = extension
+        self.scorer = scorer
+        self.cfg: dict[str, Any] = {"format": FORMAT, "calibration": {}}
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        for docs in _batches(stream, batch_size):
+            yield from super().pipe(docs, batch_size=len(docs))
+
+    def predict(self, docs: Iterable[Doc]) -> list[list[Relation]]:
+        """Each Doc's relations. The Docs stay as they are."""
+        docs = list(docs)
+        found: dict[Doc, list[Relation]] = {doc: [] for doc in docs}
+        parts = [window for doc in found for window in windows(doc)]
+        if any(len(window.core) < len(window) for window in parts):
+            warnings.warn(
+                f"A sentence of more than {MAX_WORDS} words is read in overlapping windows. "
+                "A relation whose parts do not fit in one window is missed.",
+                stacklevel=2,
+            )
+        for relation in self._find(parts):
+            found[relation.sentence.doc].append(relation)
+        return [found[doc] for doc in docs]
+
+    def set_annotations(self, docs: Iterable[Doc], scores: list[list[Relation]]) -> None:
+        for doc, relations in zip(docs, scores, strict=True):
+            storage.replace(doc, relations, self.name, self.extension)
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        return self.scorer(examples, extension=self.extension) if self.scorer else {}
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        from_bundle: bool = False,
+    ) -> None:
+        """Start a new model, or with `from_bundle` start from the bundled one.
+
+        `nlp.initialize()` without data changes nothing.
+        """
+        validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
+        examples = list(get_examples())
+        job = self._training_job(examples)
+        if not any(lesson.tuples for lesson in job.items):
+            if len(examples) > 1:
+                raise ValueError(
+                    f"{self.name} found no {'implicit' if self.implicit else 'explicit'} relations "
+                    f"in {len(examples)} training examples. Set doc._.{self.extension}, and save "
+                    "with DocBin(store_user_data=True). The corpus options gold_preproc and "
+                    "max_length, and spaCy's own augmenters, drop relations."
+                )
+        elif from_bundle:
+            self._load_bundle()
+        else:
+            self.model.initialize(X=job)
+            self.cfg["calibration"] = {}
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, f"{type(self).__name__}.update")
+        if not any(len(example.predicted) for example in examples):
+            return losses
+        self._ensure_weights()
+        set_dropout_rate(self.model, drop)
+        job = self._training_job(examples)
+        parts, backprop = self.model.begin_update(job)
+        scale = 1 / max(len(job.windows), 1)
+        backprop(scale)
+        if sgd:
+            self.finish_update(sgd)
+        losses[self.name] += sum(parts) * scale
+        return losses
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        self._ensure_weights()
+        return super().to_bytes(exclude=exclude)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self._ensure_weights()
+        super().to_disk(path, exclude=exclude)
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        super().from_bytes(bytes_data, exclude=exclude)
+        return self._checked()
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        super().from_disk(path, exclude=exclude)
+        return self._checked()
+
+    def calibration(self, task: str) -> Calibration:
+        return Calibration(*self.cfg["calibration"].get(task, ()))
+
+    def _find(self, parts: list[Window]) -> Iterator[Relation]:
+        calibration = self.calibration("extract")
+        threshold = max(calibration.probability(self.threshold), _LEAST_PROBABILITY)
+        results = self._run("extract", parts, [w.words for w in parts], threshold=threshold)
+        for window, tuples in zip(parts, results, strict=True):
+            for found in tuples:
+                if (found.spans or found.arguments)[0][0] in window.core:
+                    yield self._relation(window, found, calibration)
+
+    def _relation(self, window: Window, found: WordTuple, calibration: Calibration) -> Relation:
+        return window.relation(found, score=calibration.score(found.score), component=self.name)
+
+    def _run(self, task: Any, parts: list[Window], items: Sequence, **options: Any) -> list:
+        self._ensure_weights()
+        docs = list(dict.fromkeys(window.sentence.doc for window in parts))
+        return self.model.predict(Job(task, docs, parts, items, options)) if parts else []
+
+    def _training_job(self, examples: list[Example]) -> Job:
+        lessons = [
+            pair
+            for example in examples
+            if (gold := gold_relations(example, self.extension)) is not None
+            for pair in self._lessons(example, gold)
+        ]
+        docs = [example.predicted for example in examples]
+        return Job("loss", docs, [w for w, _ in lessons], [lesson for _, lesson in lessons])
+
+    def _lessons(self, example: Example, gold: list[Relation]) -> Iterator[tuple[Window, Lesson]]:
+        complete = not example.reference.user_data.get(PARTIAL)
+        ours = [relation for relation in gold if relation.implicit == self.implicit]
+        for window in windows(example.predicted):
+            tuples = [window.word_tuple(r) for r in ours if window.holds(r.parts)]
+            yield window, Lesson(window.words, tuples, complete)
+
+    def _ensure_weights(self) -> None:
+        """The factory cannot know whether training or loading will follow, so the bundle waits."""
+        if not cast(NetworkShim, self.model.shims[0]).has_weights:
+            self._load_bundle()
+
+    def _load_bundle(self) -> None:
+        self.cfg = bundles.load(self.model, language=self.language, factory=self.factory)
+
+    def _checked(self) -> Self:
+        if self.cfg["format"] > FORMAT:
+            raise ValueError(
+                f"{self.name} was saved in format {self.cfg['format']}, and this release reads "
+                f"formats up to {FORMAT}. Upgrade spacy-quore."
+            )
+        return self
+
+
+def _batches(docs: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
+    """Never reads ahead, so that the next pipe finds the same batch's vectors still at hand."""
+    batch, tokens = [], 0
+    for doc in docs:
+        batch.append(doc)
+        tokens += len(doc)
+        if len(batch) >= size or tokens >= _BATCH_TOKENS:
+            yield batch
+            batch, tokens = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,94 @@
+"""Predicted relations against gold ones in the same convention: the pipes' own scorers."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+from spacy.scorer import PRFScore
+from spacy.training import Example
+from spacy.util import registry
+
+from .. import storage
+from ..relation import Relation, Triple
+
+LEAST_OVERLAP = 0.75
+_SLIGHT_WORDS = frozenset({"a", "an", "the", "is", "was"})
+
+
+def word_f1(a: str, b: str) -> float:
+    ours, theirs = Counter(a.split()), Counter(b.split())
+    return 2 * (ours & theirs).total() / (ours.total() + theirs.total()) if a or b else 1.0
+
+
+def phrase_words(phrase: str) -> list[str]:
+    """What two phrases must share to be the same: all but case, articles, "is" and "was"."""
+    return [word for word in phrase.lower().split() if word not in _SLIGHT_WORDS]
+
+
+def pair_up(predicted: Sequence[Relation], gold: Sequence[Relation]) -> dict[int, int]:
+    """Indices of predicted relations to those of the gold ones that they hit, one to one."""
+    ours, theirs = ([relation.triples[0] for relation in side] for side in (predicted, gold))
+    candidates = [
+        (-sum(overlaps), -predicted[i].score, i, j)
+        for i, a in enumerate(ours)
+        for j, b in enumerate(theirs)
+        if min(overlaps := _overlaps(a, b, gold[j].implicit)) >= LEAST_OVERLAP
+    ]
+    pairs: dict[int, int] = {}
+    for *_, i, j in sorted(candidates):
+        if i not in pairs and j not in pairs.values():
+            pairs[i] = j
+    return pairs
+
+
+def sides(
+    examples: Iterable[Example], *, extension: str, implicit: bool
+) -> Iterable[tuple[list[Relation], list[Relation]]]:
+    """Each annotated example's predicted and gold relations of one kind."""
+    for example in examples:
+        gold = storage.read_gold(example.reference, extension)
+        if gold is not None:
+            predicted = storage.read(example.predicted, extension)
+            yield (
+                [relation for relation in predicted if relation.implicit == implicit],
+                [relation for relation in gold if relation.implicit == implicit],
+            )
+
+
+def score_relations(
+    examples: Iterable[Example], *, implicit: bool, extension: str = storage.DEFAULT_EXTENSION
+) -> dict[str, Any]:
+    """Precision, recall and F1 of core triples; for explicit hits, F1 of each qualifier too."""
+    core = PRFScore()
+    qualifiers = {} if implicit else {n: PRFScore() for n in ("negated", "uncertain", "source")}
+    for predicted, gold in sides(examples, extension=extension, implicit=implicit):
+        pairs = pair_up(predicted, gold)
+        core += PRFScore(tp=len(pairs), fp=len(predicted) - len(pairs), fn=len(gold) - len(pairs))
+        for name, score in qualifiers.items():
+            for i, j in pairs.items():
+                ours, theirs = getattr(predicted[i], name), getattr(gold[j], name)
+                hit = bool(ours and theirs) and word_f1(str(ours), str(theirs)) >= LEAST_OVERLAP
+                score += PRFScore(tp=hit, fp=bool(ours) - hit, fn=bool(theirs) - hit)
+    kind = "implicit" if implicit else "explicit"
+    return {
+        f"{kind}_p": core.precision,
+        f"{kind}_r": core.recall,
+        f"{kind}_f": core.fscore,
+        **{f"{name}_f": score.fscore for name, score in qualifiers.items()},
+    }
+
+
+def _overlaps(a: Triple, b: Triple, implicit: bool) -> list[float]:
+    relation = float(phrase_words(a[1]) == phrase_words(b[1])) if implicit else word_f1(a[1], b[1])
+    return [word_f1(a[0], b[0]), relation, word_f1(a[2], b[2])]
+
+
+@registry.scorers("spacy_quore.explicit_scorer.v1")
+def make_explicit_scorer() -> Callable:
+    return partial(score_relations, implicit=False)
+
+
+@registry.scorers("spacy_quore.implicit_scorer.v1")
+def make_implicit_scorer() -> Callable:
+    return partial(score_relations, implicit=True)

@@ -1,0 +1,169 @@
+"""How relations live on a Doc.
+
+Spans cannot be serialized, so each relation is a record of plain data. It is kept as a token
+attribute at the relation's first character, with offsets relative to that character: spaCy moves
+such keys when it joins or slices Docs, but never looks inside their values.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
+
+from spacy.tokens import Doc, Span, Token
+
+from .relation import Relation
+
+FORMAT = 1
+DEFAULT_EXTENSION = "relations"
+
+Record = dict[str, Any]
+
+
+def register_extension(extension: str = DEFAULT_EXTENSION) -> None:
+    """Make `doc._.relations` and `span._.relations` available. Adding a pipe does this too."""
+    for holder in (Doc, Span):
+        if holder.has_extension(extension):
+            getter = holder.get_extension(extension)[2]
+            if getattr(getter, "func", None) is not read:
+                raise ValueError(
+                    f"Another package already uses {holder.__name__}._.{extension}. Choose a free "
+                    'name: nlp.add_pipe(..., config={"extension": "open_relations"}).'
+                )
+    getter = partial(read, extension=extension)
+    Doc.set_extension(
+        extension, getter=getter, setter=partial(write, extension=extension), force=True
+    )
+    Span.set_extension(extension, getter=getter, force=True)
+    # `to_json` looks the name up on Doc when no token has it.
+    for data_holder in (Doc, Token):
+        data_holder.set_extension(_data_name(extension), default=None, force=True)
+
+
+def read(text: Doc | Span, extension: str = DEFAULT_EXTENSION) -> tuple[Relation, ...]:
+    """The relations that lie wholly in a Doc or Span, in text order."""
+    span = text[:]
+    if isinstance(text, Doc):
+        anchors: Iterable[int] = _anchors(text, extension)
+    else:
+        anchors = range(span.start_char, span.end_char)
+    user_data, name = span.doc.user_data, _data_name(extension)
+    relations = [
+        relation
+        for anchor in anchors
+        for record in user_data.get(("._.", name, anchor, None)) or ()
+        if (relation := _restore(record, span, anchor))
+    ]
+    return tuple(sorted(relations, key=_text_order))
+
+
+def write(doc: Doc, relations: Iterable[Relation], extension: str = DEFAULT_EXTENSION) -> None:
+    """Replace all the relations of a Doc."""
+    relations = list(relations)
+    for relation in relations:
+        if not isinstance(relation, Relation) or any(p.doc is not doc for p in relation.parts):
+            raise ValueError(f"Expected Relations whose spans are in this Doc, got {relation!r}.")
+    for anchor in list(_anchors(doc, extension)):
+        del doc.user_data[_key(extension, anchor)]
+    _add(doc, relations, extension)
+
+
+def replace(doc: Doc, relations: Iterable[Relation], component: str, extension: str) -> None:
+    """Replace the relations that one component made, and keep the others."""
+    for anchor in _anchors(doc, extension):
+        key = _key(extension, anchor)
+        records = doc.user_data[key] or ()
+        doc.user_data[key] = [record for record in records if record["component"] != component]
+    _add(doc, relations, extension)
+
+
+def read_gold(doc: Doc, extension: str) -> tuple[Relation, ...] | None:
+    """A reference Doc's relations, or None if they were never set.
+
+    Corpora under the default name also serve a pipe that writes to another.
+    """
+    for name in (extension, DEFAULT_EXTENSION):
+        if any(True for _ in _anchors(doc, name)):
+            return read(doc, name)
+    return None
+
+
+def _add(doc: Doc, relations: Iterable[Relation], extension: str) -> None:
+    if len(doc):
+        doc.user_data.setdefault(_key(extension, 0), [])  # Tells "has none" from "not annotated".
+    for relation in relations:
+        anchor = min(part.start_char for part in relation.parts)
+        key = _key(extension, anchor)
+        doc.user_data[key] = [*(doc.user_data.get(key) or ()), _record(relation, anchor)]
+
+
+def _data_name(extension: str) -> str:
+    return f"{extension}_data"
+
+
+def _key(extension: str, anchor: int) -> tuple[str, str, int, None]:
+    return ("._.", _data_name(extension), anchor, None)
+
+
+def _anchors(doc: Doc, extension: str) -> Iterator[int]:
+    prefix = ("._.", _data_name(extension))
+    for key in doc.user_data:
+        if isinstance(key, tuple) and key[:2] == prefix and key[2] is not None:
+            yield key[2]
+
+
+def _text_order(relation: Relation) -> list[int]:
+    subject, *others = relation.arguments
+    return [span.start for span in (subject, *relation.slots[0], *others)]
+
+
+def _record(relation: Relation, anchor: int) -> Record:
+    def place(span: Span) -> list[int | str]:
+        return [span.start_char - anchor, span.text]
+
+    return {
+        "format": FORMAT,
+        "arguments": [place(span) for span in relation.arguments],
+        "slots": [[place(span) for span in slot] for slot in relation.slots],
+        "source": None if relation.source is None else place(relation.source),
+        "sentence": [relation.sentence.start_char - anchor, relation.sentence.end_char - anchor],
+        "phrase": relation.phrase,
+        "score": float(relation.score),
+        "negated": bool(relation.negated),
+        "uncertain": bool(relation.uncertain),
+        "component": relation.component,
+    }
+
+
+def _restore(record: Record, within: Span, anchor: int) -> Relation | None:
+    """None if a part lies outside `within`, or the text there is no longer the same."""
+    if record["format"] > FORMAT:
+        raise ValueError(
+            f"These relations are stored in format {record['format']}, and this release reads "
+            f"formats up to {FORMAT}. Upgrade spacy-quore."
+        )
+    doc = within.doc
+
+    def find(offset: int, text: str) -> Span:
+        start = anchor + offset
+        if within.start_char <= start and start + len(text) <= within.end_char:
+            span = doc.char_span(start, start + len(text), alignment_mode="expand")
+            if span is not None and span.text.startswith(text, start - span.start_char):
+                return span
+        raise LookupError
+
+    try:
+        arguments = tuple(find(*place) for place in record["arguments"])
+        slots = tuple(tuple(find(*place) for place in slot) for slot in record["slots"])
+        source = find(*record["source"]) if record["source"] else None
+    except LookupError:
+        return None
+    start, end = (anchor + offset for offset in record["sentence"])
+    sentence = doc.char_span(max(start, 0), min(end, doc[:].end_char), alignment_mode="expand")
+    assert sentence is not None
+    return Relation(
+        arguments=arguments,
+        slots=slots,
+        source=source,
+        sentence=sentence,
+        **{name: record[name] for name in ("phrase", "score", "negated", "uncertain", "component")},
+    )
