@@ -1,6 +1,6 @@
 """What a relation is."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -37,6 +37,8 @@ class Relation:
             )
         if bool(self.spans) == bool(self.phrase):
             raise ValueError("A relation needs either spans in its slots or a phrase, not both.")
+        if self.phrase and len(self.arguments) > 2:
+            raise ValueError("A relation with a phrase has exactly two arguments.")
         if not all(len(part) for part in self.parts):
             raise ValueError("A relation cannot hold an empty span.")
 
@@ -60,14 +62,19 @@ class Relation:
     @property
     def triples(self) -> tuple[Triple, ...]:
         """One (subject, relation, object) for each argument after the subject, the core first."""
+        return tuple(
+            (_read([subject]), self.phrase or _read(spans), _read([other]))
+            for subject, spans, other in self.triple_spans
+        )
+
+    @property
+    def triple_spans(self) -> Iterator[tuple[Span, tuple[Span, ...], Span]]:
+        """The triples, each with the spans that its relation is read from."""
         subject, core, *later = self.arguments
         first, *introductions, last = self.slots
-        head = self.phrase or _read(first)
-        readings: list[tuple[list[Span | str], Span]] = [([head, *last], core)]
+        yield subject, (*first, *last), core
         for slot, argument in zip(introductions, later, strict=True):
-            readings.append(([head, core, *slot, *last], argument))
-        name = _read([subject])
-        return tuple((name, _read(words), _read([argument])) for words, argument in readings)
+            yield subject, (*first, core, *slot, *last), argument
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON data. Offsets count from the start of the Doc, and ends are exclusive."""
@@ -99,9 +106,9 @@ class Relation:
         return f"({'; '.join(filter(None, fields))}) [{notes}]"
 
 
-def _read(pieces: Iterable[Span | str]) -> str:
+def _read(spans: Iterable[Span]) -> str:
     """Close gaps and line breaks with single spaces."""
-    return " ".join(" ".join(map(str, pieces)).split())
+    return " ".join(" ".join(span.text for span in spans).split())
 
 
 def _describe(span: Span) -> dict[str, Any]:

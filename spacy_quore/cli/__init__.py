@@ -2,7 +2,7 @@
 
 import typer
 
-from .bundle import bundle
+from .bundle import bundle, calibrate
 from .corpus import augment, convert, fetch
 from .errors import with_plain_errors
 from .evaluate import evaluate
@@ -14,5 +14,5 @@ app = typer.Typer(
 )
 for command in (extract, questions):
     app.command()(with_plain_errors(command))
-for step in (fetch, convert, augment, bundle, evaluate):
+for step in (fetch, convert, augment, calibrate, bundle, evaluate):
     app.command(rich_help_panel="Steps of project.yml")(with_plain_errors(step))

@@ -12,6 +12,7 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from .. import storage
+from ..gold import PARTIAL, gold_relations
 from ..layers.heads import Job
 from ..layers.shim import NetworkShim
 from ..nn.tuples import Lesson, WordTuple
@@ -19,7 +20,6 @@ from ..relation import Relation
 from ..windows import MAX_WORDS, Window, windows
 from . import bundles
 from .calibration import Calibration
-from ..gold import PARTIAL, gold_relations
 
 FORMAT = 1
 _BATCH_TOKENS = 16_000

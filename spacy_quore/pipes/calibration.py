@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import torch
 
-_EDGE = 1e-6
+_EDGE = 1e-3  # Scores have three decimals.
+_FEWEST_OUTCOMES = 10
 
 
 class Calibration(NamedTuple):
@@ -20,8 +21,16 @@ class Calibration(NamedTuple):
         return _sigmoid((_logit(score) - self.intercept) / self.slope)
 
     @classmethod
-    def fit(cls, probabilities: Sequence[float], right: Sequence[bool]) -> "Calibration":
-        logits = torch.tensor([_logit(probability) for probability in probabilities])
+    def fit(cls, outcomes: Sequence[tuple[float, bool]]) -> "Calibration":
+        """outcomes: each prediction's probability, and whether it was right."""
+        right = [hit for _, hit in outcomes]
+        if min(right.count(True), right.count(False)) < _FEWEST_OUTCOMES:
+            raise ValueError(
+                f"Calibration needs {_FEWEST_OUTCOMES} right and {_FEWEST_OUTCOMES} wrong "
+                f"predictions, and got {right.count(True)} and {right.count(False)}. "
+                "Give it more gold Docs."
+            )
+        logits = torch.tensor([_logit(probability) for probability, _ in outcomes])
         wanted = torch.tensor(right, dtype=torch.float32)
         line = torch.tensor([1.0, 0.0], requires_grad=True)
         optimizer = torch.optim.LBFGS([line], max_iter=100, line_search_fn="strong_wolfe")

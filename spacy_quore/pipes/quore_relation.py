@@ -12,13 +12,13 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import Model
 
+from ..gold import PARTIAL, trimmed
 from ..nn.tuples import MAX_ARGUMENTS, Lesson, Range, overlap
 from ..relation import Relation
 from ..scoring import tuples  # noqa: F401 (registers the scorer)
 from ..windows import MAX_QUERY_TOKENS, Window, covering_window
 from . import bundles
 from .base import RelationPipe
-from ..gold import PARTIAL, trimmed
 from .practice import practice_queries
 
 MAX_PAIRS = 1024  # Of given arguments, in one window.
@@ -35,7 +35,7 @@ class QuoreRelation(RelationPipe):
         self.arguments = arguments
 
     def query(self, doc: Doc, queries: Iterable[Sequence[Span]]) -> list[Relation | None]:
-        """For each tuple of arguments, subject first: their relation, or None. The Doc is unchanged."""
+        """For each tuple of arguments, subject first, their relation or None. Sets nothing."""
         asked = [_checked(doc, arguments) for arguments in queries]
         parts: dict[Range, Window] = {}
         members = defaultdict(list)

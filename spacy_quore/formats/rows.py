@@ -1,0 +1,57 @@
+"""A document's relations as JSON lines, or as a table for people."""
+
+import json
+import re
+import shutil
+import textwrap
+from collections.abc import Sequence
+from itertools import chain, zip_longest
+
+import wasabi
+
+from ..relation import Relation
+
+_HEADER = ("Subject", "Relation", "Object", "More", "Score", "Notes")
+_SPACING = 2
+_NARROWEST = 10
+
+
+def json_lines(document: str, relations: Sequence[Relation]) -> str:
+    rows = (
+        dict(zip(("subject", "relation", "object"), relation.triples[0], strict=True))
+        | {"document": document, **relation.to_dict()}
+        for relation in relations
+    )
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def table(document: str, relations: Sequence[Relation]) -> str:
+    if not relations:
+        return f"{_printable(document)}: no relations\n"
+    rows = [_HEADER, *(tuple(map(_printable, _cells(relation))) for relation in relations)]
+    columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
+    widths = [max(map(len, column)) for column in columns]
+    room = shutil.get_terminal_size((120, 24)).columns - _SPACING * len(widths)
+    while sum(widths) > room and max(widths) > _NARROWEST:
+        widths[widths.index(max(widths))] -= 1
+    wrapped = [
+        [textwrap.wrap(cell, width) for cell, width in zip(row, widths, strict=True)]
+        for row in zip(*columns, strict=True)
+    ]
+    header, *body = [list(zip_longest(*cells, fillvalue="")) for cells in wrapped]
+    lines = [*header, ["-" * width for width in widths], *chain.from_iterable(body)]
+    text = wasabi.table(lines, widths=widths, spacing=_SPACING).strip("\n")
+    return "\n".join([_printable(document), *map(str.rstrip, text.split("\n")), "", ""])
+
+
+def _cells(relation: Relation) -> tuple[str, ...]:
+    later = zip(relation.slots[1:], relation.arguments[2:], strict=False)
+    further = "; ".join(
+        " ".join(span.text for span in (*slot, argument)) for slot, argument in later
+    )
+    return (*relation.triples[0], further, f"{relation.score:.2f}", ", ".join(relation.qualifiers))
+
+
+def _printable(text: str) -> str:
+    """Control characters in a document must not reach the terminal as commands."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "\ufffd", " ".join(text.split()))
