@@ -34,9 +34,14 @@ def register_extension(extension: str = DEFAULT_EXTENSION) -> None:
         extension, getter=getter, setter=partial(write, extension=extension), force=True
     )
     Span.set_extension(extension, getter=getter, force=True)
+    Token.set_extension(
+        _data_name(extension),
+        getter=partial(_token_records, extension=extension),
+        setter=partial(_adopt, extension=extension),
+        force=True,
+    )
     # `to_json` looks the name up on Doc when no token has it.
-    for data_holder in (Doc, Token):
-        data_holder.set_extension(_data_name(extension), default=None, force=True)
+    Doc.set_extension(_data_name(extension), default=None, force=True)
 
 
 def read(text: Doc | Span, extension: str = DEFAULT_EXTENSION) -> tuple[Relation, ...]:
@@ -46,11 +51,10 @@ def read(text: Doc | Span, extension: str = DEFAULT_EXTENSION) -> tuple[Relation
         anchors: Iterable[int] = _anchors(text, extension)
     else:
         anchors = range(span.start_char, span.end_char)
-    user_data, name = span.doc.user_data, _data_name(extension)
     relations = [
         relation
         for anchor in anchors
-        for record in user_data.get(("._.", name, anchor, None)) or ()
+        for record in span.doc.user_data.get(_key(extension, anchor)) or ()
         if (relation := _restore(record, span, anchor))
     ]
     return tuple(sorted(relations, key=_text_order))
@@ -96,11 +100,26 @@ def _add(doc: Doc, relations: Iterable[Relation], extension: str) -> None:
         doc.user_data[key] = [*(doc.user_data.get(key) or ()), _record(relation, anchor)]
 
 
+def _token_records(token: Token, extension: str) -> list[Record] | None:
+    return token.doc.user_data.get(_key(extension, token.idx))
+
+
+def _adopt(token: Token, records: list[Record], extension: str) -> None:
+    """`Doc.from_json` hands records to a whole token, even if they belong inside a merged one."""
+    user_data = token.doc.user_data
+    user_data.setdefault(_key(extension, token.idx), [])
+    for record in records:
+        anchors = range(token.idx, token.idx + len(token))
+        anchor = next((a for a in anchors if _restore(record, token.doc[:], a)), token.idx)
+        user_data.setdefault(_key(extension, anchor), []).append(record)
+
+
 def _data_name(extension: str) -> str:
     return f"{extension}_data"
 
 
-def _key(extension: str, anchor: int) -> tuple[str, str, int, None]:
+def _key(extension: str, anchor: int) -> Any:
+    """spaCy's key for an attribute of the token that starts at a character."""
     return ("._.", _data_name(extension), anchor, None)
 
 

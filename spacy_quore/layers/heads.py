@@ -1,6 +1,5 @@
 """Models that put one of the networks on any tok2vec layer."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, cast
@@ -15,7 +14,7 @@ from torch import Tensor
 from ..nn.batching import by_length, pad
 from ..nn.encode_once import EncodeOnce
 from ..nn.precision import mixed_precision
-from ..nn.span_pairs import SpanPairs
+from ..nn.span_pairs import SpanPairs, phrase_vocabulary
 from ..nn.weights import Network
 from ..windows import Window
 from .shim import NetworkShim, use_one_thread_in_workers
@@ -31,7 +30,7 @@ class Job:
     The output is one result for each window; for "loss", one number for each inner batch.
     """
 
-    task: Literal["extract", "answer", "loss"]
+    task: Literal["extract", "answer", "write", "loss"]
     docs: list[Doc]
     windows: list[Window]
     items: Sequence[Any]
@@ -72,10 +71,7 @@ def _initialize(model: Model, X: Job, Y: Any = None) -> None:
     tok2vec.initialize(X=X.docs[:10])
     settings = {"input_width": tok2vec.get_dim("nO"), **model.attrs["settings"]}
     if shim.kind is SpanPairs:
-        phrases = " ".join(found.phrase for lesson in X.items for found in lesson.tuples)
-        # A word that was seen once is left to be copied.
-        counts = Counter(phrases.lower().split())
-        settings["vocabulary"] = sorted(word for word, count in counts.items() if count > 1)
+        settings["vocabulary"] = phrase_vocabulary(X.items)
     shim.reset(shim.kind(**settings))
 
 

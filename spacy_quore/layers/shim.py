@@ -55,7 +55,8 @@ class NetworkShim(PyTorchShim):
             return
         for name, parameter in self._model.named_parameters():
             if parameter.grad is not None:
-                values, gradient = torch2xp(parameter.data), torch2xp(parameter.grad)
+                values: Any = torch2xp(parameter.data)
+                gradient: Any = torch2xp(parameter.grad)
                 updated, _ = optimizer(
                     (self.id, name), values, gradient, lr_scale=self.learn_rate_scale
                 )

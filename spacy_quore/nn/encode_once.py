@@ -142,7 +142,7 @@ def by_predicate(tuples: Sequence[WordTuple]) -> dict[int, list[WordTuple]]:
     relations = defaultdict(list)
     for found in tuples:
         relations[tuple(positions(next(slot for slot in found.slots if slot)))].append(found)
-    groups = defaultdict(list)
+    groups: dict[int, list[WordTuple]] = defaultdict(list)
     taken: set[int] = set()
     for words in sorted(relations):
         groups[next((word for word in words if word not in taken), words[0])] += relations[words]
@@ -153,7 +153,7 @@ def by_predicate(tuples: Sequence[WordTuple]) -> dict[int, list[WordTuple]]:
 def _steps(predicate: Query, tuples: list[WordTuple]) -> list[tuple[Query, Target]]:
     """The queries by which the tuples grow."""
     answers = {}
-    following = defaultdict(list)
+    following: dict[tuple[Range, ...], list[Range]] = defaultdict(list)
     for found in tuples:
         for size in range(2, len(found.arguments) + 1):
             arguments = found.arguments[:size]

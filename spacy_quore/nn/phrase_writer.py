@@ -75,7 +75,7 @@ class PhraseWriter(nn.Module):
         hidden, previous = pairs.float(), known[:, _END]
         ended = torch.zeros_like(previous, dtype=torch.bool)
         probabilities = torch.ones(len(rows), device=states.device)
-        steps = []
+        steps: list[Tensor] = []
         while len(steps) <= MAX_PHRASE_WORDS and not ended.all():
             scores, hidden = self._step(previous, hidden, pairs, states, mask)
             merged = torch.zeros_like(scores).scatter_add_(1, options, scores.exp())

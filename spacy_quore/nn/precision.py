@@ -13,13 +13,19 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
 
 
+def lstm_precision(device: torch.device) -> torch.autocast:
+    """For an LSTM on a CPU, which has no layers that `accelerate` could swap."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=_is_bfloat16_cpu(device))
+
+
 def accelerate(network: nn.Module, device: torch.device) -> None:
     """Swap in the layers that are faster on this CPU, or swap them out. Weights stay the same."""
     on_cpu = device.type == "cpu"
-    has_bfloat16 = on_cpu and torch.cpu._is_avx512_bf16_supported()
+    has_bfloat16 = _is_bfloat16_cpu(device)
     for layer in network.modules():
-        if type(layer) in (nn.Linear, _BfloatLinear) and layer.weight.numel() >= _SMALLEST_CAST:
-            layer.__class__ = _BfloatLinear if has_bfloat16 else nn.Linear
+        if isinstance(layer, nn.Linear) and type(layer) in (nn.Linear, _BfloatLinear):
+            worth_it = has_bfloat16 and layer.weight.numel() >= _SMALLEST_CAST
+            layer.__class__ = _BfloatLinear if worth_it else nn.Linear
         elif type(layer) in (nn.Dropout, _ByteDropout):
             layer.__class__ = _ByteDropout if on_cpu else nn.Dropout
 
@@ -30,6 +36,10 @@ def freeze(network: nn.Module) -> nn.Module:
         if isinstance(layer, _BfloatLinear):
             layer.bfloat16()
     return network
+
+
+def _is_bfloat16_cpu(device: torch.device) -> bool:
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
 class _BfloatLinear(nn.Linear):

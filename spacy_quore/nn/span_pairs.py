@@ -1,5 +1,6 @@
 """The default network of `implicit_tuple`: two spans of the sentence, and a written relation."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import torch
@@ -104,6 +105,16 @@ class SpanPairs(Network):
         words = torch.arange(states.shape[1], device=states.device)
         distance = (words - words.clamp(edges[:, 2:3], edges[:, 3:])).clamp(-4, 4)
         return self.pair(ends.flatten(1)), states + self.object_marks(distance + 4)
+
+
+def phrase_vocabulary(lessons: Sequence[Lesson]) -> list[str]:
+    """The phrases' words. One seen only once, where it could be copied, is left out."""
+    counts: Counter[str] = Counter()
+    for lesson in lessons:
+        present = {word.lower() for word in lesson.words}
+        for word in " ".join(found.phrase or "" for found in lesson.tuples).lower().split():
+            counts[word] += 1 if word in present else 2
+    return sorted(word for word, count in counts.items() if count > 1)
 
 
 def _above(probabilities: Tensor, threshold: float) -> list[tuple[int, Range, float]]:

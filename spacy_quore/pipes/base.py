@@ -33,7 +33,7 @@ class RelationPipe(TrainablePipe):
     def __init__(
         self,
         nlp: Language,
-        model: Model[Job, list],
+        model: Model,
         name: str,
         *,
         threshold: float,
@@ -99,7 +99,8 @@ class RelationPipe(TrainablePipe):
                     f"{self.name} found no {'implicit' if self.implicit else 'explicit'} relations "
                     f"in {len(examples)} training examples. Set doc._.{self.extension}, and save "
                     "with DocBin(store_user_data=True). The corpus options gold_preproc and "
-                    "max_length, and spaCy's own augmenters, drop relations."
+                    "max_length, and spaCy's own augmenters, drop relations. To train only other "
+                    "components, freeze or disable this one."
                 )
         elif from_bundle:
             self._load_bundle()
