@@ -13,6 +13,8 @@ from .relation import Relation
 
 # True in `doc.user_data` when the relations are only some of the true ones.
 PARTIAL = "quore_partial"
+# In `doc.user_data`, [subject, relation, object] strings that need not be words of the Doc.
+STRINGS = "quore_strings"
 
 
 def gold_relations(example: Example, extension: str) -> list[Relation] | None:

@@ -7,6 +7,7 @@ from .corpus import augment, convert, fetch
 from .errors import with_plain_errors
 from .evaluate import evaluate
 from .extract import extract
+from .implicit import convert_implicit, evaluate_implicit
 from .questions import questions
 
 app = typer.Typer(
@@ -14,5 +15,14 @@ app = typer.Typer(
 )
 for command in (extract, questions):
     app.command()(with_plain_errors(command))
-for step in (fetch, convert, augment, calibrate, bundle, evaluate):
+for step in (
+    fetch,
+    convert,
+    convert_implicit,
+    augment,
+    calibrate,
+    bundle,
+    evaluate,
+    evaluate_implicit,
+):
     app.command(rich_help_panel="Steps of project.yml")(with_plain_errors(step))

@@ -12,9 +12,8 @@ from wasabi import msg
 
 from ..corpora import downloads
 from ..corpora.augment import augment as augment_docs
-from ..corpora.benchmarks import read_sentences
-from ..corpora.held_out import HeldOut, benchmark_sentences
-from ..corpora.labelled import read_labelled, read_sources, to_doc
+from ..corpora.held_out import HeldOut, read_held_out
+from ..corpora.labelled import read_assets, to_doc
 
 Assets = Annotated[Path, typer.Option(exists=True, file_okay=False, help="The project's assets.")]
 
@@ -33,6 +32,7 @@ def fetch(
 ) -> None:
     """Fetch the third-party corpora in the manifest, and verify their checksums."""
     manifest = downloads.read_manifest(assets / "manifest.tsv")
+    manifest = [asset for asset in manifest if asset.is_offered(mirror)]
     for asset in manifest:
         downloads.fetch(asset, assets / "downloads", mirror=mirror)
     msg.good(f"{len(manifest)} files are in {assets / 'downloads'}")
@@ -44,24 +44,13 @@ def convert(
 ) -> None:
     """Write the model-labelled sentences as train, dev and test Docs, with no leak into train."""
     nlp = spacy.blank("en")
-    sources = read_sources(assets / "downloads")
     splits = defaultdict(list)
-    for path in sorted(assets.glob("model-labelled/*.en.jsonl")):
-        for row in read_labelled(path, sources):
-            doc = to_doc(row, nlp)
-            splits[row["split"]].append(doc)
-            if row["split"] != "train" and "source" not in row:
-                splits[f"{row['split']}-written"].append(doc)
-    held_out = HeldOut(
-        [
-            *benchmark_sentences(assets / "downloads"),
-            *read_sentences(assets / "regression_inputs.txt"),
-            *(doc.text for doc in splits["dev"] + splits["test"]),
-        ]
-    )
-    candidates = splits["train"]
-    splits["train"] = list(filter(held_out.admits, candidates))
-    msg.info(f"Dropped {len(candidates) - len(splits['train'])} held-out texts from train")
+    for row in read_assets(assets):
+        doc = to_doc(row, nlp)
+        splits[row["split"]].append(doc)
+        if row["split"] != "train" and "source" not in row:
+            splits[f"{row['split']}-written"].append(doc)
+    splits["train"] = admitted(splits["train"], read_held_out(assets), "train")
     for name, docs in splits.items():
         write_docs(docs, output / f"{name}.spacy")
 
@@ -77,6 +66,12 @@ def augment(
     nlp = spacy.blank(lang)
     docs = DocBin().from_disk(corpus).get_docs(nlp.vocab)
     write_docs(augment_docs(docs, nlp, share=share, seed=seed), output)
+
+
+def admitted(docs: list[Doc], held_out: HeldOut, name: str) -> list[Doc]:
+    kept = list(filter(held_out.admits, docs))
+    msg.info(f"Dropped {len(docs) - len(kept)} held-out texts from {name}")
+    return kept
 
 
 def write_docs(docs: Iterable[Doc], path: Path) -> None:

@@ -15,12 +15,15 @@ class Asset(NamedTuple):
     file: str  # Where it goes, uncompressed.
     md5: str  # Of the bytes at `url`.
     mirror: str  # The file that holds it in a mirror.
-    url: str
+    url: str  # Empty for an optional asset, which only a mirror can have.
+
+    def is_offered(self, mirror: Path | None) -> bool:
+        return bool(self.url) or (mirror is not None and (mirror / self.mirror).exists())
 
 
 def read_manifest(path: Path) -> list[Asset]:
     with path.open(encoding="utf-8", newline="") as lines:
-        return [Asset(**row) for row in csv.DictReader(lines, delimiter="\t")]
+        return [Asset(**row) for row in csv.DictReader(lines, delimiter="\t", restval="")]
 
 
 def fetch(asset: Asset, folder: Path, *, mirror: Path | None = None) -> None:

@@ -8,7 +8,9 @@ import srsly
 from spacy.tokens import Doc
 
 from ..sentences import sentences
-from .benchmarks import read_rows
+from .benchmarks import read_rows, read_sentences
+from .knowledgenet import read_knowledgenet
+from .labelled import read_assets
 from .treebank import unescape
 
 # In each of these, a line starts with a sentence. CaRB dev is for tuning, so it is kept out too.
@@ -31,7 +33,17 @@ class HeldOut:
         return _key(text) in self._keys
 
     def admits(self, doc: Doc) -> bool:
-        return not any(part.text in self for part in (doc, *sentences(doc[:])))
+        return not any(part.text in self for part in (doc[:], *sentences(doc[:])))
+
+
+def read_held_out(assets: Path) -> HeldOut:
+    return HeldOut(
+        [
+            *benchmark_sentences(assets / "downloads"),
+            *read_sentences(assets / "regression_inputs.txt"),
+            *(row["text"] for row in read_assets(assets) if row["split"] != "train"),
+        ]
+    )
 
 
 def benchmark_sentences(downloads: Path) -> Iterator[str]:
@@ -40,6 +52,7 @@ def benchmark_sentences(downloads: Path) -> Iterator[str]:
     yield from srsly.read_json(downloads / "re-oie2016/Re-OIE2016.json")
     passages = srsly.read_json(downloads / "quore-lsoie-wiki/LS_WIKI_TEST_QM.json")
     yield from (entry["passage"] for entry in passages.values())
+    yield from (check.text for check in read_knowledgenet(downloads))
 
 
 def _key(text: str) -> str:

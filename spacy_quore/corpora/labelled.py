@@ -16,6 +16,13 @@ from .treebank import unescape, unescaped_offset
 Row = dict[str, Any]
 
 
+def read_assets(assets: Path) -> Iterator[Row]:
+    """The rows of all the English files."""
+    sources = read_sources(assets / "downloads")
+    for path in sorted(assets.glob("model-labelled/*.en.jsonl")):
+        yield from read_labelled(path, sources)
+
+
 def read_labelled(path: Path, sources: Mapping[str, str]) -> Iterator[Row]:
     """Rows that all have `text`: a stand-off row takes it from `sources`."""
     for row in srsly.read_jsonl(path):

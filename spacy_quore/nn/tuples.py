@@ -1,6 +1,6 @@
 """Tuples as the networks know them: positions of words in one window."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 Range = tuple[int, int]  # The end is exclusive.
@@ -38,6 +38,13 @@ class Lesson:
 
 def overlap(a: Range, b: Range) -> bool:
     return a[0] < b[1] and b[0] < a[1]
+
+
+def find_words(wanted: Sequence[str], words: Sequence[str]) -> Range | None:
+    """Where the wanted words first stand in a row, whatever their case."""
+    wanted, words = ([word.lower() for word in side] for side in (wanted, words))
+    spans = ((start, start + len(wanted)) for start in range(len(words)))
+    return next((span for span in spans if words[slice(*span)] == wanted), None)
 
 
 def positions(spans: Iterable[Range]) -> list[int]:

@@ -1,14 +1,23 @@
 """The `implicit_tuple` component: relations that no word states."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
 from thinc.api import Model
 
 from .. import storage
+from ..gold import STRINGS
+from ..layers import seq2seq
+from ..layers.heads import Job
+from ..nn.seq2seq import Parts, Translation
 from ..relation import Relation
+from ..scoring.carb import score_carb
+from ..scoring.extraction import Extraction
 from ..scoring.tuples import phrase_words
-from ..windows import Window
+from ..windows import Window, windows
 from . import bundles
 from .base import RelationPipe
 
@@ -22,6 +31,68 @@ class ImplicitTuple(RelationPipe):
             stated = storage.read(relation.sentence, self.extension)
             if not any(_repeats(relation, other) for other in stated if not other.implicit):
                 yield relation
+
+
+class Seq2SeqTuple(ImplicitTuple):
+    """The pipe around the paper's baseline, which is trained and scored on strings.
+
+    They come from `user_data[STRINGS]`, or else from the reference's implicit relations.
+    """
+
+    def __init__(self, nlp: Language, model: Model, name: str, **options: Any) -> None:
+        super().__init__(nlp, model, name, **options)
+        self.tokenizer = nlp.tokenizer
+
+    def string_tuples(self, docs: Iterable[Doc]) -> list[list[Extraction]]:
+        """Each Doc's tuples in lower case, whether or not their arguments are in it.
+
+        A sentence's likeliest comes first, and a confidence is a log-likelihood.
+        """
+        docs = list(docs)
+        found: dict[Doc, list[Extraction]] = {doc: [] for doc in docs}
+        parts = [window for doc in found for window in windows(doc)]
+        beams = self._run("write", parts, [window.words for window in parts])
+        for window, beam in zip(parts, beams, strict=True):
+            doc = window.sentence.doc
+            found[doc] += [_extraction(doc, *hypothesis) for hypothesis in beam]
+        return [found[doc] for doc in docs]
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """By CaRB's scorer, whose partial credit shows progress long before a tuple is exact."""
+        examples = list(examples)
+        gold = [_extraction(e.predicted, parts) for e in examples for parts in self._strings(e)]
+        written = self.string_tuples(example.predicted for example in examples)
+        best = score_carb(gold, (found for tuples in written for found in tuples)).best
+        return {"implicit_p": best.precision, "implicit_r": best.recall, "implicit_f": best.f1}
+
+    def _training_job(self, examples: list[Example]) -> Job:
+        lessons = [pair for example in examples for pair in self._translations(example)]
+        docs = [example.predicted for example in examples]
+        return Job("loss", docs, [w for w, _ in lessons], [lesson for _, lesson in lessons])
+
+    def _translations(self, example: Example) -> Iterator[tuple[Window, Translation]]:
+        """Strings have no offsets, so a tuple goes to the window that has most of its words."""
+        lessons = [(w, Translation(w.words, [])) for w in windows(example.predicted)]
+        for parts in self._strings(example) if lessons else ():
+            words = {word for part in parts for word in part}
+            shared = [len(words & {word.lower() for word in w.words}) for w, _ in lessons]
+            lessons[shared.index(max(shared))][1].tuples.append(parts)
+        return ((window, lesson) for window, lesson in lessons if lesson.tuples)
+
+    def _strings(self, example: Example) -> list[Parts]:
+        relations = storage.read_gold(example.reference, self.extension) or ()
+        triples = [relation.triples[0] for relation in relations if relation.implicit]
+        return [
+            tuple(
+                tuple(t.lower_ for t in self.tokenizer(text) if not t.is_space) for text in triple
+            )
+            for triple in example.reference.user_data.get(STRINGS, triples)
+        ]
+
+
+def _extraction(doc: Doc, parts: Parts, confidence: float = 1.0) -> Extraction:
+    subject, relation, target = map(" ".join, parts)
+    return Extraction(doc.text, relation, (subject, target), confidence)
 
 
 def _repeats(implicit: Relation, explicit: Relation) -> bool:
@@ -52,4 +123,5 @@ def make_implicit_tuple(
     extension: str,
     scorer: Callable | None,
 ) -> ImplicitTuple:
-    return ImplicitTuple(nlp, model, name, threshold=threshold, extension=extension, scorer=scorer)
+    kind = Seq2SeqTuple if model.name == seq2seq.NAME else ImplicitTuple
+    return kind(nlp, model, name, threshold=threshold, extension=extension, scorer=scorer)
