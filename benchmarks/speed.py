@@ -26,7 +26,7 @@ def pipeline(*factories, **config):
     nlp = spacy.blank("en")
     for factory in factories:
         nlp.add_pipe(factory, config=config)
-    nlp("A first call loads the weights.")
+    nlp(with_spans(nlp, "A first call loads the weights."))
     return nlp
 
 

@@ -11,14 +11,14 @@ from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 from torch import Tensor
 
-from ..nn.batching import by_length
+from ..nn.batching import by_length, run_batches
 from ..nn.encoder import WordEncoder
 from ..nn.precision import mixed_precision
 from ..windows import windows
 from .shim import NetworkShim, use_one_thread_in_workers
 
 NAME = "sentence_encoder"
-_BATCH_PIECES = 2048
+_BATCH_PIECES = 1024
 
 # The latest batch's vectors, so that pipes with the same encoder weights encode a sentence once.
 _latest: WeakKeyDictionary[Doc, tuple[Any, Floats2d]] = WeakKeyDictionary()
@@ -80,7 +80,8 @@ def _encode(network: WordEncoder, docs: list[Doc]) -> Tensor:
         parts += [(window, tokens) for window in windows(doc)]
         tokens += len(doc)
     vectors = torch.zeros(tokens, network.width, device=network.device)
-    for batch in by_length([network.length(w.words) for w, _ in parts], budget=_BATCH_PIECES):
+
+    def run(batch: list[int]) -> None:
         members = [parts[index] for index in batch]
         with mixed_precision(network.device):
             states = network([window.words for window, _ in members])
@@ -91,6 +92,9 @@ def _encode(network: WordEncoder, docs: list[Doc]) -> Tensor:
         ]
         origins, destinations = torch.tensor(cells, device=network.device).unbind(1)
         vectors.index_copy_(0, destinations, states.flatten(0, 1).index_select(0, origins))
+
+    lengths = [network.length(window.words) for window, _ in parts]
+    run_batches(run, list(by_length(lengths, budget=_BATCH_PIECES)), network.device)
     return vectors
 
 

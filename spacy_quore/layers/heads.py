@@ -1,7 +1,8 @@
 """Models that put one of the networks on any tok2vec layer."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, chain
 from typing import Any, Literal, cast
 
 import torch
@@ -9,9 +10,8 @@ from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
-from torch import Tensor
 
-from ..nn.batching import by_length, pad
+from ..nn.batching import by_length, pad, run_batches
 from ..nn.encode_once import EncodeOnce
 from ..nn.precision import mixed_precision
 from ..nn.span_pairs import SpanPairs, phrase_vocabulary
@@ -20,7 +20,7 @@ from ..windows import Window
 from .shim import NetworkShim, use_one_thread_in_workers
 
 Tok2Vec = Model[list[Doc], list[Floats2d]]
-_BATCH_WORDS = 2048
+_BATCH_WORDS = 1024
 
 
 @dataclass
@@ -47,10 +47,18 @@ def build_encode_once(
 
 @registry.architectures("spacy_quore.SpanPairs.v1")
 def build_span_pairs(
-    tok2vec: Tok2Vec, width: int = 128, depth: int = 2, dropout: float = 0.1
+    tok2vec: Tok2Vec,
+    width: int = 128,
+    depth: int = 2,
+    dropout: float = 0.1,
+    loss_weight: float = 1.0,
 ) -> Model[Job, list]:
-    """width, depth, dropout: those of the query layers and the decoder."""
-    return _build(tok2vec, SpanPairs, width=width, depth=depth, dropout=dropout)
+    """width, depth, dropout: those of the query layers and the decoder.
+    loss_weight: this pipe's say in an encoder that it shares.
+    """
+    model = _build(tok2vec, SpanPairs, width=width, depth=depth, dropout=dropout)
+    model.attrs["loss_weight"] = loss_weight
+    return model
 
 
 def _build(tok2vec: Tok2Vec, kind: type[Network], **settings: Any) -> Model[Job, list]:
@@ -60,7 +68,7 @@ def _build(tok2vec: Tok2Vec, kind: type[Network], **settings: Any) -> Model[Job,
         init=_initialize,
         layers=[tok2vec],
         refs={"tok2vec": tok2vec},
-        attrs={"settings": settings},
+        attrs={"settings": settings, "loss_weight": 1.0},
         shims=[NetworkShim(kind)],
     )
 
@@ -82,38 +90,32 @@ def _forward(model: Model, job: Job, is_train: bool) -> tuple[list, Callable]:
     _check(arrays, job)
     vectors = torch.cat([xp2torch(a, device=shim.device) for a in arrays if len(a)])
     method = getattr(shim.trainable() if is_train else shim.frozen(), job.task)
-    results: list = [] if is_train else [None] * len(job.windows)
-    vectors.requires_grad_(is_train)
-    for batch, tokens in _batches(job, shim.device):
-        with torch.set_grad_enabled(is_train), mixed_precision(shim.device):
+    starts = dict(zip(job.docs, accumulate(map(len, job.docs), initial=0), strict=False))
+
+    def run(batch: list[int]) -> Any:
+        members = [job.windows[index] for index in batch]
+        rows = [[starts[w.sentence.doc] + token for token in w.tokens] for w in members]
+        tokens = pad(rows, value=-1, device=shim.device)
+        with mixed_precision(shim.device):
             padded = torch.nn.functional.embedding(tokens.clamp(min=0), vectors)
-            output = method(padded, tokens >= 0, [job.items[i] for i in batch], **job.options)
-        if is_train:
-            results.append(output)
-        else:
-            for index, result in zip(batch, output, strict=True):
-                results[index] = result
+            return method(padded, tokens >= 0, [job.items[i] for i in batch], **job.options)
+
+    vectors.requires_grad_(is_train)
+    batches = list(by_length([len(window) for window in job.windows], budget=_BATCH_WORDS))
+    with torch.set_grad_enabled(is_train):
+        outputs = run_batches(run, batches, shim.device)
+    if not is_train:
+        results = dict(zip(chain(*batches), chain(*outputs), strict=True))
+        return [results[index] for index in range(len(results))], lambda d_results: None
 
     def backprop(scale: float) -> None:
-        if results:
-            (torch.stack(results).sum() * scale).backward()
+        if outputs:
+            (torch.stack(outputs).sum() * scale * model.attrs["loss_weight"]).backward()
         # A shared encoder waits for its last listener, so a gradient is owed even if it is zero.
         gradient = torch.zeros_like(vectors) if vectors.grad is None else vectors.grad
         backprop_tok2vec([torch2xp(part) for part in gradient.split([len(d) for d in job.docs])])
 
-    return [loss.item() for loss in results] if is_train else results, backprop
-
-
-def _batches(job: Job, device: torch.device) -> Iterator[tuple[list[int], Tensor]]:
-    """Indices of windows, and their words' rows among all the Docs' tokens (-1 where padded)."""
-    offsets, tokens = {}, 0
-    for doc in job.docs:
-        offsets[doc] = tokens
-        tokens += len(doc)
-    for batch in by_length([len(window) for window in job.windows], budget=_BATCH_WORDS):
-        members = [job.windows[index] for index in batch]
-        rows = [list(map(offsets[w.sentence.doc].__add__, w.tokens)) for w in members]
-        yield batch, pad(rows, value=-1, device=device)
+    return [loss.item() for loss in outputs], backprop
 
 
 def _check(arrays: list[Floats2d], job: Job) -> None:

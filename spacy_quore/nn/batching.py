@@ -1,10 +1,14 @@
 """Batches of similar lengths, which waste little work on padding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy
 import torch
 from torch import Tensor
+
+Result = TypeVar("Result")
 
 
 def by_length(lengths: Sequence[int], *, budget: int) -> Iterator[list[int]]:
@@ -17,6 +21,30 @@ def by_length(lengths: Sequence[int], *, budget: int) -> Iterator[list[int]]:
         batch.append(index)
     if batch:
         yield batch
+
+
+def run_batches(
+    run: Callable[[list[int]], Result], batches: list[list[int]], device: torch.device
+) -> list[Result]:
+    """Run each batch, in the caller's gradient mode.
+
+    These networks' operations are too small to share out well, so for prediction each of torch's
+    CPU threads takes whole batches.
+    """
+    threads = torch.get_num_threads()
+    if torch.is_grad_enabled() or device.type != "cpu" or not 1 < threads <= len(batches):
+        return list(map(run, batches))
+    try:
+        with ThreadPoolExecutor(threads, initializer=_predict_alone) as pool:
+            return list(pool.map(run, batches[::-1]))[::-1]  # The slowest are last.
+    finally:
+        torch.set_num_threads(threads)  # The workers also changed the default for new threads.
+
+
+def _predict_alone() -> None:
+    torch.get_num_threads()  # A thread's first call would reset the number.
+    torch.set_num_threads(1)
+    torch.set_grad_enabled(False)
 
 
 def pad(rows: Sequence[Sequence[int]], *, value: int, device: torch.device) -> Tensor:

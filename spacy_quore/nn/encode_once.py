@@ -7,7 +7,7 @@ further query reads the relation between the arguments so far, and finds the nex
 import random
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .query_layers import Marked, Query, QueryLayers
+from .query_layers import Query, QueryLayers
 from .spans import Choice, SpanScorer, Tiling
 from .tuple_reader import SPAN_LOSS_WEIGHT, Reading, Target, TupleReader
 from .tuples import MAX_ARGUMENTS, Lesson, Range, WordTuple, overlap, positions
@@ -23,7 +23,6 @@ from .weights import Network
 
 MAX_CANDIDATES = 256  # For one window, at each step.
 _SUBJECT, _OBJECT = range(2)
-_QUERY_WORDS = 4096  # In one pass, which bounds memory.
 
 
 class EncodeOnce(Network):
@@ -48,7 +47,7 @@ class EncodeOnce(Network):
         queries = [Query(row, (), word) for row, word in likely.nonzero().tolist()]
         choices = [
             choice
-            for marked, _ in self._mark(projected, mask, queries)
+            for marked, _ in self.layers.in_passes(projected, mask, queries)
             for choice in Tiling(self.openings(marked.states, marked.mask)).decode()
         ]
         growing = {
@@ -71,7 +70,6 @@ class EncodeOnce(Network):
                 score = scores[query] * (answer.score if len(query.arguments) == 2 else 1)
                 if score <= threshold:
                     continue
-                found.pop(query._replace(arguments=query.arguments[:-1]), None)
                 found[query] = replace(answer, score=score)
                 for choice in following:
                     if choice.presence > 0.5 and len(query.arguments) < MAX_ARGUMENTS:
@@ -102,7 +100,7 @@ class EncodeOnce(Network):
         loss = functional.binary_cross_entropy_with_logits(logits, wanted, weight, reduction="sum")
 
         targets: list[tuple[Query, Target]] = []
-        for marked, part in self._mark(projected, mask, list(gold)):
+        for marked, part in self.layers.in_passes(projected, mask, list(gold)):
             tiling = Tiling(self.openings(marked.states, marked.mask))
             roles = [[pair for t in gold[q] for pair in enumerate(t.arguments[:2])] for q in part]
             loss = loss + SPAN_LOSS_WEIGHT * tiling.loss(roles)
@@ -114,22 +112,14 @@ class EncodeOnce(Network):
         for row, lesson in enumerate(lessons):
             targets += [(Query(row, answer.arguments), Target(answer)) for answer in lesson.queries]
         remaining = (target for _, target in targets)
-        for marked, part in self._mark(projected, mask, [query for query, _ in targets]):
+        for marked, part in self.layers.in_passes(projected, mask, [query for query, _ in targets]):
             loss = loss + self.reader.loss(marked, [next(remaining) for _ in part])
         return loss
-
-    def _mark(
-        self, projected: Tensor, mask: Tensor, queries: list[Query]
-    ) -> Iterator[tuple[Marked, list[Query]]]:
-        size = max(_QUERY_WORDS // mask.shape[1], 1)
-        for start in range(0, len(queries), size):
-            part = queries[start : start + size]
-            yield self.layers(projected, mask, part), part
 
     def _read(self, projected: Tensor, mask: Tensor, queries: list[Query]) -> list[Reading]:
         return [
             reading
-            for marked, part in self._mark(projected, mask, queries)
+            for marked, part in self.layers.in_passes(projected, mask, queries)
             for reading in self.reader.read(marked, [query.arguments for query in part])
         ]
 
@@ -201,13 +191,23 @@ def _capped(scores: dict[Query, float]) -> dict[Query, float]:
 
 
 def _distinct(found: dict[Query, WordTuple], windows: int) -> list[list[WordTuple]]:
-    """Drop each tuple that a likelier one, grown from another predicate word, already says."""
+    """Drop each tuple that grew further, or that a likelier predicate word already gave."""
     kept: list[list[tuple[int | None, WordTuple]]] = [[] for _ in range(windows)]
-    for query, candidate in sorted(found.items(), key=lambda item: -item[1].score):
-        rivals = [other for word, other in kept[query.sentence] if word != query.predicate]
-        if not any(_same_fact(candidate, other) for other in rivals):
+    # Tuples with one core have one score. The longest come first, and then those in text order.
+    for query in sorted(found, key=lambda q: (-found[q].score, -len(q.arguments), q.arguments)):
+        candidate = found[query]
+        if not any(
+            (_shortens if word == query.predicate else _same_fact)(candidate, other)
+            for word, other in kept[query.sentence]
+        ):
             kept[query.sentence].append((query.predicate, candidate))
     return [[found for _, found in window] for window in kept]
+
+
+def _shortens(a: WordTuple, b: WordTuple) -> bool:
+    return a.arguments[:2] == b.arguments[:2] and all(
+        any(overlap(ours, theirs) for theirs in b.arguments[2:]) for ours in a.arguments[2:]
+    )
 
 
 def _same_fact(a: WordTuple, b: WordTuple) -> bool:

@@ -68,10 +68,13 @@ class WordEncoder(Network):
             hidden = (torch.rand(pieces.shape, device=self.device) < self.masking) & (owners >= 0)
             pieces = pieces.masked_fill(hidden, self.special["mask"])
         embedded = self.transformer.get_input_embeddings()(pieces) + self.case(cases)
+        embedded = embedded.to(self.transformer.dtype)
         states = self.transformer(inputs_embeds=embedded, attention_mask=owners > -2)[0]
         words = torch.arange(max(map(len, sentences)), device=self.device)
         membership = (owners[:, None, :] == words[None, :, None]).float()
-        return (membership @ states).float() / membership.sum(dim=2, keepdim=True).clamp(min=1)
+        return (membership @ states.float()).float() / membership.sum(dim=2, keepdim=True).clamp(
+            min=1
+        )
 
     def _pieces(self, words: Sequence[str]) -> tuple[list[int], list[int], list[int]]:
         """For each piece: its id, its word's position (-1 for none) and that word's case."""

@@ -96,11 +96,11 @@ class PhraseWriter(nn.Module):
         """Log probabilities (pairs, vocabulary + words), and the new hidden state."""
 
         def match(vector: Tensor) -> Tensor:
-            scores = (states * vector[:, None]).sum(dim=2).float() * states.shape[2] ** -0.5
+            scores = (states @ vector[..., None])[..., 0].float() * states.shape[2] ** -0.5
             return scores.masked_fill(~mask, IMPOSSIBLE)
 
         hidden = self.cell(torch.cat([self.embed(previous), pairs.float()], dim=1), hidden).float()
-        context = (match(self.attend(hidden)).softmax(dim=1)[..., None] * states).sum(dim=1)
+        context = (match(self.attend(hidden)).softmax(dim=1)[:, None] @ states)[:, 0]
         output = self.combine(torch.cat([hidden, context], dim=1))
         scores = torch.cat([self.generate(output).float(), match(self.point(output))], dim=1)
         return scores.log_softmax(dim=1), hidden

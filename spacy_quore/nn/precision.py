@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from transformers import PreTrainedModel
 
 _SMALLEST_CAST = 16_384  # In a smaller matrix, casting costs more than it saves.
 
@@ -32,8 +33,10 @@ def accelerate(network: nn.Module, device: torch.device) -> None:
 
 def freeze(network: nn.Module) -> nn.Module:
     """Ready a network for prediction alone, with its weights cast once and for all."""
+    has_bfloat16 = any(isinstance(layer, _BfloatLinear) for layer in network.modules())
     for layer in network.eval().requires_grad_(False).modules():
-        if isinstance(layer, _BfloatLinear):
+        # An encoder runs wholly in bfloat16, which spares casts; the heads' scores stay exact.
+        if isinstance(layer, _BfloatLinear | PreTrainedModel) and has_bfloat16:
             layer.bfloat16()
     return network
 
@@ -43,7 +46,7 @@ def _is_bfloat16_cpu(device: torch.device) -> bool:
 
 
 class _BfloatLinear(nn.Linear):
-    """float32 in and out. oneDNN compiles a kernel for each new shape, which takes longer than
+    """Multiplies in bfloat16. oneDNN compiles a kernel for each new shape, which takes longer than
     the product itself, so the rows are padded to one of four sizes for each doubling."""
 
     def forward(self, input: Tensor) -> Tensor:
@@ -52,7 +55,7 @@ class _BfloatLinear(nn.Linear):
         padded = functional.pad(rows, (0, 0, 0, -len(rows) % step)) if len(rows) % step else rows
         bias = None if self.bias is None else self.bias.bfloat16()
         output = functional.linear(padded, self.weight.bfloat16(), bias)
-        return output[: len(rows)].float().view(*input.shape[:-1], self.out_features)
+        return output[: len(rows)].to(input.dtype).view(*input.shape[:-1], self.out_features)
 
 
 class _ByteDropout(nn.Dropout):

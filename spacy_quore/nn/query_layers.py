@@ -1,16 +1,18 @@
 """Narrow transformer layers that read an encoded sentence again with some of its words marked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from .batching import pad
 from .tuples import MAX_ARGUMENTS, Range
 
 _REACH = 24  # Greater distances are all alike.
 _HEAD_WIDTH = 32
+_PASS_WORDS = 2048
 
 
 class Query(NamedTuple):
@@ -39,6 +41,15 @@ class QueryLayers(nn.Module):
         nn.init.normal_(self.distances.weight, std=0.2)
         self.layers = nn.ModuleList(_Layer(width, dropout) for _ in range(depth))
         self.norm = nn.LayerNorm(width)
+
+    def in_passes(
+        self, projected: Tensor, mask: Tensor, queries: Sequence[Query]
+    ) -> Iterator[tuple[Marked, Sequence[Query]]]:
+        """A part of the queries at a time, which bounds memory."""
+        size = max(_PASS_WORDS // mask.shape[1], 1)
+        for start in range(0, len(queries), size):
+            part = queries[start : start + size]
+            yield self(projected, mask, part), part
 
     def forward(self, projected: Tensor, mask: Tensor, queries: Sequence[Query]) -> Marked:
         """projected: (sentences, words, width), from `self.project`; mask: (sentences, words)."""
@@ -96,7 +107,6 @@ class _Layer(nn.Module):
             self.attend(states).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         )
         bias = self.nearness[:, offsets] + padding
-        # At these lengths, on a CPU, this is twice as fast as the fused kernel.
-        attended = (query @ key.mT * key.shape[3] ** -0.5 + bias).softmax(dim=3) @ value
+        attended = functional.scaled_dot_product_attention(query, key, value, attn_mask=bias)
         states = states + self.dropout(self.merge(attended.transpose(1, 2).flatten(2)))
         return states + self.dropout(self.feed_forward(states))

@@ -45,28 +45,26 @@ class SpanPairs(Network):
         self, vectors: Tensor, mask: Tensor, words: Sequence[list[str]], *, threshold: float
     ) -> list[list[WordTuple]]:
         """Each window's tuples."""
+        likely = _above(self._subject_scores(vectors, mask).sigmoid(), threshold)
+        subjects = {Query(row, (span,)): chance for row, span, chance in likely}
         found: list[list[WordTuple]] = [[] for _ in words]
-        subjects = _above(self._subject_scores(vectors, mask).sigmoid(), threshold)
-        if not subjects:
-            return found
-        queries = [Query(row, (span,)) for row, span, _ in subjects]
-        marked = self.layers(self.layers.project(vectors), mask, queries)
-        chances = vectors.new_tensor([chance for *_, chance in subjects])[:, None, None]
-        objects = self.objects(marked.states, marked.mask)[:, 0].sigmoid() * chances
-        candidates = _above(objects, threshold)
-        if not candidates:
-            return found
-        rows = [row for row, *_ in candidates]
-        pairs = [(queries[row].arguments[0], span) for row, span, _ in candidates]
-        sentences = [words[queries[row].sentence] for row in rows]
-        phrases = self.writer.write(
-            *self._prompts(marked.states[rows], pairs), marked.mask[rows], sentences
-        )
-        for (row, _, chance), pair, (phrase, fit) in zip(candidates, pairs, phrases, strict=True):
-            if phrase and chance * fit > threshold and pair[0] != pair[1]:
-                found[queries[row].sentence].append(
-                    WordTuple(pair, phrase=phrase, score=chance * fit)
-                )
+        for marked, part in self.layers.in_passes(
+            self.layers.project(vectors), mask, list(subjects)
+        ):
+            chances = vectors.new_tensor([subjects[query] for query in part])[:, None, None]
+            objects = self.objects(marked.states, marked.mask)[:, 0].sigmoid() * chances
+            if not (candidates := _above(objects, threshold)):
+                continue
+            rows = [row for row, *_ in candidates]
+            pairs = [(part[row].arguments[0], span) for row, span, _ in candidates]
+            prompts = self._prompts(marked.states[rows], pairs)
+            sentences = [words[part[row].sentence] for row in rows]
+            phrases = self.writer.write(*prompts, marked.mask[rows], sentences)
+            for (row, _, chance), pair, (phrase, fit) in zip(
+                candidates, pairs, phrases, strict=True
+            ):
+                if phrase and (score := chance * fit) > threshold and pair[0] != pair[1]:
+                    found[part[row].sentence].append(WordTuple(pair, phrase=phrase, score=score))
         return [_distinct(tuples) for tuples in found]
 
     def loss(self, vectors: Tensor, mask: Tensor, lessons: Sequence[Lesson]) -> Tensor:
@@ -118,9 +116,13 @@ def phrase_vocabulary(lessons: Sequence[Lesson]) -> list[str]:
 
 
 def _above(probabilities: Tensor, threshold: float) -> list[tuple[int, Range, float]]:
-    likely = probabilities > threshold
-    cells = zip(likely.nonzero().tolist(), probabilities[likely].tolist(), strict=True)
-    return [(row, (first, last + 1), probability) for (row, first, last), probability in cells]
+    """The likely spans, at most one for each last word, which bounds their number."""
+    best, firsts = probabilities.max(dim=1)
+    likely = best > threshold
+    cells = zip(
+        likely.nonzero().tolist(), firsts[likely].tolist(), best[likely].tolist(), strict=True
+    )
+    return [(row, (first, last + 1), probability) for (row, last), first, probability in cells]
 
 
 def _span_loss(scores: Tensor, gold: list[tuple[int, Range]], complete: list[bool]) -> Tensor:

@@ -1,5 +1,6 @@
 """Scoring every span of a sentence, and choosing among them."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -71,27 +72,24 @@ class Tiling:
 
     def decode(self) -> list[list[list[Choice]]]:
         """For each row and role, spans that overlap no likelier one, the likeliest first."""
-        probabilities = (self.scores - _span_means(self.log_total)[:, None]).exp()
-        presence = _span_means(self.covering / self.log_total.exp()[:, None])
+        # A span's score bounds its log probability, so only a few spans need a closer look.
+        cells = (self.scores > math.log(_LEAST_PROBABILITY)).nonzero()
+        rows, roles, firsts, lasts = cells.unbind(1)
+        words = torch.arange(self.scores.shape[2], device=cells.device)
+        shares = ((firsts[:, None] <= words) & (words <= lasts[:, None])) / (lasts - firsts + 1)[
+            :, None
+        ]
+        log_totals = self.log_total[rows]
+        probabilities = (self.scores[cells.unbind(1)] - (shares * log_totals).sum(dim=1)).exp()
+        presence = (shares * self.covering[rows, roles] / log_totals.exp()).sum(dim=1)
         likely = probabilities > _LEAST_PROBABILITY
         candidates = zip(
-            probabilities[likely].tolist(),
-            presence[likely].tolist(),
-            likely.nonzero().tolist(),
-            strict=True,
+            *(part[likely].tolist() for part in (probabilities, presence, cells)), strict=True
         )
-        batch, roles = self.scores.shape[:2]
-        chosen: list[list[list[Choice]]] = [[[] for _ in range(roles)] for _ in range(batch)]
+        batch, role_count = self.scores.shape[:2]
+        chosen: list[list[list[Choice]]] = [[[] for _ in range(role_count)] for _ in range(batch)]
         for probability, present, (row, role, first, last) in sorted(candidates, reverse=True):
             span = (first, last + 1)
             if not any(overlap(span, other.span) for rivals in chosen[row] for other in rivals):
                 chosen[row][role].append(Choice(span, min(probability, 1.0), min(present, 1.0)))
         return chosen
-
-
-def _span_means(values: Tensor) -> Tensor:
-    """(..., words) to (..., first word, last word)"""
-    totals = values.cumsum(dim=-1)
-    words = torch.arange(values.shape[-1], device=values.device)
-    length = (words[None] - words[:, None] + 1).clamp(min=1)
-    return (totals[..., None, :] - (totals - values)[..., :, None]).clamp(min=0) / length

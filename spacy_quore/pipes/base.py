@@ -150,6 +150,7 @@ class RelationPipe(TrainablePipe):
         return self._checked()
 
     def calibration(self, task: str) -> Calibration:
+        self._ensure_weights()
         return Calibration(*self.cfg["calibration"].get(task, ()))
 
     def _find(self, parts: list[Window]) -> Iterator[Relation]:
