@@ -99,14 +99,14 @@ commands:
       - configs/en_implicit_seq2seq.cfg
       - corpus/questions-train.spacy
       - corpus/questions-dev.spacy
-    outputs: [training/seq2seq/model-best]
+    outputs: [training/seq2seq/model-last]
 
   - name: evaluate-implicit
     help: "Score the bundle, the baseline and five released systems with the paper's matcher"
     script:
       - >-
-        python -m spacy_quore evaluate-implicit --baseline training/seq2seq/model-best
+        python -m spacy_quore evaluate-implicit --baseline training/seq2seq/model-last
         --vectors ${vars.vectors} --output benchmarks/results/implicit.json
         --plot benchmarks/results/implicit.png
-    deps: [spacy_quore/weights/en, training/seq2seq/model-best]
+    deps: [spacy_quore/weights/en, training/seq2seq/model-last]
     outputs: [benchmarks/results/implicit.json, benchmarks/results/implicit.png]

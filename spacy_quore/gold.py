@@ -1,6 +1,7 @@
 """Gold relations, moved from an Example's reference to the tokens that the model will see."""
 
 import warnings
+from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise
 
@@ -10,11 +11,26 @@ from spacy.training import Example
 from . import storage
 from .nn.tuples import MAX_ARGUMENTS
 from .relation import Relation
+from .windows import Window
 
 # True in `doc.user_data` when the relations are only some of the true ones.
 PARTIAL = "quore_partial"
 # In `doc.user_data`, [subject, relation, object] strings that need not be words of the Doc.
 STRINGS = "quore_strings"
+
+
+class Gold:
+    """A Doc's gold relations, found by window in time that does not grow with the Doc."""
+
+    def __init__(self, relations: list[Relation]) -> None:
+        self.relations = relations
+        self._by_subject = defaultdict(list)
+        for relation in relations:
+            self._by_subject[relation.arguments[0].start].append(relation)
+
+    def within(self, window: Window) -> list[Relation]:
+        nearby = (r for token in window.tokens for r in self._by_subject.get(token, ()))
+        return [relation for relation in nearby if window.holds(relation.parts)]
 
 
 def gold_relations(example: Example, extension: str) -> list[Relation] | None:

@@ -27,12 +27,15 @@ _OPENERS = frozenset(
 
 
 def sentences(span: Span) -> list[Span]:
-    """The sentences of a span, cut to its edges."""
-    doc = span.doc
-    if doc.has_annotation("SENT_START"):
-        starts = [token.i for token in span[1:] if token.is_sent_start]
-    else:
-        starts = [span.start + start for start in _starts([token.text for token in span], span)]
+    """The sentences of a span, cut to its edges. The splitter decides where the Doc does not."""
+    doc, tokens = span.doc, list(span)
+    marks = [token.is_sent_start for token in tokens]
+    guesses = set(_starts([token.text for token in tokens], span)) if None in marks[1:] else ()
+    starts = [
+        span.start + index
+        for index, mark in enumerate(marks)
+        if index and (index in guesses if mark is None else mark)
+    ]
     edges = [span.start, *starts, span.end]
     return [doc[start:end] for start, end in pairwise(edges) if start < end]
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
+from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 
 from .relation import Relation
@@ -33,7 +34,7 @@ def register_extension(extension: str = DEFAULT_EXTENSION) -> None:
     Doc.set_extension(
         extension, getter=getter, setter=partial(write, extension=extension), force=True
     )
-    Span.set_extension(extension, getter=getter, force=True)
+    Span.set_extension(extension, getter=getter, setter=_refuse, force=True)
     Token.set_extension(
         _data_name(extension),
         getter=partial(_token_records, extension=extension),
@@ -60,6 +61,12 @@ def read(text: Doc | Span, extension: str = DEFAULT_EXTENSION) -> tuple[Relation
     return tuple(sorted(relations, key=_text_order))
 
 
+def read_all(doc: Doc, nlp: Language) -> list[Relation]:
+    """The relations under every name that a pipeline's components write to."""
+    names = dict.fromkeys(getattr(pipe, "extension", None) for _, pipe in nlp.pipeline)
+    return [relation for name in names if isinstance(name, str) for relation in read(doc, name)]
+
+
 def write(doc: Doc, relations: Iterable[Relation], extension: str = DEFAULT_EXTENSION) -> None:
     """Replace all the relations of a Doc."""
     relations = list(relations)
@@ -73,14 +80,17 @@ def write(doc: Doc, relations: Iterable[Relation], extension: str = DEFAULT_EXTE
 
 def replace(doc: Doc, relations: Iterable[Relation], component: str, extension: str) -> None:
     """Replace the relations that one component made, and keep the others."""
-    for anchor in _anchors(doc, extension):
-        key = _key(extension, anchor)
-        records = doc.user_data[key] or ()
-        doc.user_data[key] = [record for record in records if record["component"] != component]
+    end = doc[:].end_char
+    for anchor in list(_anchors(doc, extension)):
+        records = doc.user_data.pop(_key(extension, anchor)) or ()
+        kept = [record for record in records if record["component"] != component]
+        # `Span.as_doc` leaves keys outside the text, which would overwrite others in a join.
+        if kept and 0 <= anchor < end:
+            doc.user_data[_key(extension, anchor)] = kept
     _add(doc, relations, extension)
 
 
-def read_gold(doc: Doc, extension: str) -> tuple[Relation, ...] | None:
+def read_gold(doc: Doc, extension: str = DEFAULT_EXTENSION) -> tuple[Relation, ...] | None:
     """A reference Doc's relations, or None if they were never set.
 
     Corpora under the default name also serve a pipe that writes to another.
@@ -98,6 +108,10 @@ def _add(doc: Doc, relations: Iterable[Relation], extension: str) -> None:
         anchor = min(part.start_char for part in relation.parts)
         key = _key(extension, anchor)
         doc.user_data[key] = [*(doc.user_data.get(key) or ()), _record(relation, anchor)]
+
+
+def _refuse(span: Span, relations: Any) -> None:
+    raise ValueError("A Span only shows its Doc's relations. Assign them to the Doc.")
 
 
 def _token_records(token: Token, extension: str) -> list[Record] | None:

@@ -12,7 +12,7 @@ from .sentences import sentences
 
 MAX_WORDS = 128
 MAX_QUERY_TOKENS = 256
-_MARGIN = MAX_WORDS // 4
+MARGIN = MAX_WORDS // 4
 
 
 @dataclass
@@ -93,9 +93,11 @@ def covering_window(spans: Sequence[Span]) -> Window:
 def _parts(whole: Window) -> Iterator[Window]:
     done = 0
     while done < len(whole):
-        start = max(min(done - _MARGIN, len(whole) - MAX_WORDS), 0)
+        start = max(min(done - MARGIN, len(whole) - MAX_WORDS), 0)
         end = start + MAX_WORDS
-        core_end = len(whole) if end >= len(whole) else end - _MARGIN
+        core_end = len(whole) if end >= len(whole) else end - MARGIN
         core = range(done - start, core_end - start)
-        yield Window(whole.sentence, whole.tokens[start:end], whole.words[start:end], core)
+        tokens = whole.tokens[start:end]
+        sentence = whole.sentence.doc[tokens[0] : tokens[-1] + 1]
+        yield Window(sentence, tokens, whole.words[start:end], core)
         done = core_end

@@ -112,3 +112,11 @@ def test_benchmark_tuples_use_the_benchmarks_own_words():
     finding = Finding("Lu sent -LRB- old -RRB- maps to Oslo .", relation)
     assert finding.whole().triple == ("Lu", "sent", "-LRB- old -RRB- maps to Oslo")
     assert list(finding.triples())[1].triple == ("Lu", "sent -LRB- old -RRB- maps to", "Oslo")
+
+
+def test_a_doc_that_is_not_annotated_gets_no_copy():
+    assert len(list(augment([tokenize("Lu left Oslo.")], tokenize, share=1, seed=0))) == 1
+
+
+def test_each_sentence_of_a_held_out_passage_is_held_out():
+    assert not HeldOut(["Lu left Oslo. Bo met Kim."]).admits(tokenize("Bo met Kim."))

@@ -5,12 +5,12 @@ from importlib.metadata import distribution
 
 import pytest
 import spacy
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 
 from spacy_quore.layers import encoder
 from spacy_quore.pipes import base
 
-from .util import dicts, find, make_relation, triples
+from .util import dicts, find, make_relation, python, triples
 
 TEXT = "Marta Kowal joined Norda in 2019. Her rival, Velt, owns a mine."
 
@@ -190,3 +190,40 @@ def test_implicit_tuple_works_alone():
 )
 def test_lists_commas_and_stated_facts_give_no_implicit_tuple(both, text):
     assert [relation for relation in both(text)._.relations if relation.implicit] == []
+
+
+def test_an_implicit_tuple_never_repeats_an_explicit_one(both):
+    implicit = both.get_pipe("implicit_tuple")
+    doc = implicit(both.make_doc("Ada Lund, a chemist, smiled."))
+    assert triples(doc) == [("Ada Lund", "is", "a chemist")]
+    doc = both("Ada Lund, a chemist, is a chemist.")
+    assert triples(doc) == [("Ada Lund", "is", "a chemist")]
+
+
+def test_slices_that_are_read_again_join_without_loss(nlp):
+    doc = nlp("The jury chose a winner. The cook baked a cake. The crew raised a sail.")
+    parts = [nlp(doc[i : i + 6].as_doc(copy_user_data=True)) for i in (0, 6, 12)]
+    assert triples(Doc.from_docs(parts)) == triples(doc)
+
+
+def test_an_unpickled_pipeline_registers_its_extension(nlp, tmp_path):
+    (tmp_path / "nlp").write_bytes(pickle.dumps(nlp))
+    script = f"import pickle; print(len(pickle.load(open('nlp', 'rb'))({TEXT!r})._.relations))"
+    assert int(python("-c", script, cwd=tmp_path)) == len(nlp(TEXT)._.relations)
+
+
+def test_other_settings_are_not_given_the_bundle():
+    with pytest.raises(ValueError, match="default settings"):
+        pipeline(model={"width": 64})(TEXT)
+
+
+def test_a_bundle_has_one_encoder(both, tmp_path):
+    pipes = pickle.loads(pickle.dumps([pipe for _, pipe in both.pipeline]))
+    for pipe in pipes:
+        pipe.to_bytes()
+    base.bundles.save(pipes, tmp_path)
+    with pytest.raises(ValueError, match="also holds implicit_tuple"):
+        base.bundles.save(pipes[:1], tmp_path)
+    pipes[0].model.get_ref("tok2vec").shims[0].trainable().case.weight.data += 1
+    with pytest.raises(ValueError, match="have 2"):
+        base.bundles.save(pipes, tmp_path)

@@ -141,3 +141,8 @@ def test_format_1_stays_readable():
     record["format"] = storage.FORMAT + 1
     with pytest.raises(ValueError, match="Upgrade"):
         storage.read(doc)
+
+
+def test_a_span_cannot_be_given_relations():
+    with pytest.raises(ValueError, match="Assign them to the Doc"):
+        tokenize("It rains.")[:2]._.relations = []

@@ -68,3 +68,8 @@ def test_gold_follows_characters_into_any_tokenization(cuts):
     else:
         with pytest.warns(UserWarning, match="left out of training"):
             assert gold_relations(example, "relations") == []
+
+
+def test_joined_docs_are_still_split_inside():
+    doc = Doc.from_docs([tokenize("Lee left. Kim stayed."), tokenize("A heading")])
+    assert [w.sentence.text for w in windows(doc)] == ["Lee left.", "Kim stayed.", "A heading"]

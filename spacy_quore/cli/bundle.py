@@ -53,6 +53,5 @@ def bundle(
     output: Annotated[Path, typer.Argument(file_okay=False, help="The bundle's folder.")],
 ) -> None:
     """Store a pipeline's weights as int8, in the form that the package ships."""
-    for pipe in relation_pipes(spacy.load(model)):
-        bundles.save(pipe.model, pipe.cfg, folder=output, factory=pipe.factory)
+    bundles.save(relation_pipes(spacy.load(model)), output)
     msg.good(f"Wrote the bundle to {output}")

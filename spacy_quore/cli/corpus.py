@@ -76,6 +76,6 @@ def admitted(docs: list[Doc], held_out: HeldOut, name: str) -> list[Doc]:
 
 def write_docs(docs: Iterable[Doc], path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    packed = DocBin(attrs=["ORTH"], store_user_data=True, docs=docs)
+    packed = DocBin(store_user_data=True, docs=docs)
     packed.to_disk(path)
     msg.good(f"Wrote {len(packed)} Docs to {path}")

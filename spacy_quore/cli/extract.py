@@ -67,18 +67,26 @@ def extract(
     chunks = _results(nlp, paths, output_format)
     if output is None:
         sys.stdout.buffer.writelines(chunks)
-        return
-    # An earlier result survives a run that fails half way.
-    with tempfile.TemporaryFile() as draft:
-        draft.writelines(chunks)
-        draft.seek(0)
-        with output.open("wb") as file:
-            shutil.copyfileobj(draft, file)
+    elif output.exists() and not output.is_file():  # A pipe or a device cannot be replaced.
+        _write(chunks, output)
+    else:
+        # An earlier result survives a run that fails half way.
+        target = output.resolve()
+        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+            draft = Path(folder, target.name)
+            _write(chunks, draft)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+
+
+def _write(chunks: Iterator[bytes], path: Path) -> None:
+    with path.open("wb") as file:
+        file.writelines(chunks)
 
 
 def _results(nlp: Language, paths: list[Path], output_format: Format) -> Iterator[bytes]:
-    extensions = dict.fromkeys(pipe.extension for pipe in relation_pipes(nlp))
     texts = (read_text(path, max_length=nlp.max_length) for path in paths)
     for path, doc in zip(paths, nlp.pipe(texts), strict=True):
-        relations = [relation for name in extensions for relation in storage.read(doc, name)]
+        relations = storage.read_all(doc, nlp)
         yield _WRITERS[output_format](str(path), relations).encode(errors="backslashreplace")

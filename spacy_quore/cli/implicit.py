@@ -159,6 +159,6 @@ def _plot(curves: dict[str, Curve], path: Path, title: str) -> None:
     try:
         from ..scoring.plot import plot_curves
     except ModuleNotFoundError as error:
-        raise ValueError('--plot needs matplotlib: pip install "spacy-quore[train]"') from error
+        raise ValueError("--plot needs matplotlib: pip install matplotlib") from error
     path.parent.mkdir(parents=True, exist_ok=True)
     plot_curves(curves, path, title=title)

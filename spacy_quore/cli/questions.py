@@ -33,7 +33,8 @@ def questions(
         from ..corpora.questions import convert_questions, read_questions
     except ModuleNotFoundError as error:
         _fail(
-            f"The package {error.name} is not installed.", 'Run: pip install "spacy-quore[train]"'
+            f"The package {error.name} is not installed.",
+            "Install spacy-quore with its train extra.",
         )
     if output.exists() and any(output.samefile(path) for path in inputs):
         _fail(f"{output} is also an input.", "Choose another --output.")

@@ -24,11 +24,11 @@ _STYLES: list[Callable[[str], str]] = [str.upper, str.lower, _title_case, _no_fu
 
 
 def augment(docs: Iterable[Doc], nlp: Language, *, share: float, seed: int) -> Iterator[Doc]:
-    """Each Doc, and for `share` of them a copy in one other style."""
+    """Each Doc, and for `share` of the annotated ones a copy in one other style."""
     generator = random.Random(seed)
     for doc in docs:
         yield doc
-        if generator.random() < share:
+        if generator.random() < share and storage.read_gold(doc) is not None:
             text = generator.choice(_STYLES)(doc.text)
             # A few letters, such as ß, change length with their case.
             if (

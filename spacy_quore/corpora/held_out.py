@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import spacy
 import srsly
 from spacy.tokens import Doc
 
@@ -27,7 +28,10 @@ class HeldOut:
     """Sentences are the same if their letters and digits are, whatever the case."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._keys = {_key(text) for text in texts} - {""}
+        docs = list(spacy.blank("en").pipe(texts))
+        # A stray "No." or "1." inside a passage is no test sentence.
+        inner = [part for doc in docs for part in sentences(doc[:]) if len(part) > 3]
+        self._keys = {_key(part.text) for part in [*(doc[:] for doc in docs), *inner]} - {""}
 
     def __contains__(self, text: str) -> bool:
         return _key(text) in self._keys

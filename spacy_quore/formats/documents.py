@@ -9,7 +9,7 @@ STANDARD_INPUT = Path("-")
 
 
 def find_documents(inputs: Iterable[Path]) -> list[Path]:
-    """The files, with each folder replaced by the .txt files under it."""
+    """The files, once each, with each folder replaced by the .txt files under it."""
     paths = []
     for path in inputs:
         if path.is_dir():
@@ -23,7 +23,7 @@ def find_documents(inputs: Iterable[Path]) -> list[Path]:
             raise ValueError(
                 f"{path} does not exist. Give files, folders, or - for standard input."
             )
-    return paths
+    return list(dict.fromkeys(paths))
 
 
 def read_text(path: Path, *, max_length: int) -> str:

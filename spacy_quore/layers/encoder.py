@@ -34,12 +34,12 @@ def build_sentence_encoder(
     """
 
     shim = NetworkShim(WordEncoder, learn_rate_scale=learn_rate_scale)
-    attrs = {"pretrained": {"name": name, "masking": masking}}
+    attrs = {"settings": {"name": name, "masking": masking}}
     return Model(NAME, _forward, init=_initialize, dims={"nO": None}, attrs=attrs, shims=[shim])
 
 
 def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
-    network = WordEncoder.pretrained(**model.attrs["pretrained"])
+    network = WordEncoder.pretrained(**model.attrs["settings"])
     cast(NetworkShim, model.shims[0]).reset(network)
     model.set_dim("nO", network.width, force=True)
 

@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import multiprocessing
+import os
 from typing import Any
 
 import torch
@@ -11,6 +12,8 @@ from thinc.api import Optimizer, PyTorchShim, get_torch_default_device, torch2xp
 from ..nn import weights
 from ..nn.precision import accelerate, freeze
 from ..nn.weights import Network
+
+_IMPORTING_PROCESS = os.getpid()
 
 
 class NetworkShim(PyTorchShim):
@@ -78,6 +81,9 @@ class NetworkShim(PyTorchShim):
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_model": None, "_frozen": None, "_stored": self.to_bytes()}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _device=get_torch_default_device())
+
     def _load(self) -> Network:
         return self._place(weights.load(self.kind, self._stored))
 
@@ -88,5 +94,5 @@ class NetworkShim(PyTorchShim):
 
 def use_one_thread_in_workers() -> None:
     """A forked worker hangs in the thread pool that it inherits, and workers share the cores."""
-    if multiprocessing.parent_process() is not None:
+    if multiprocessing.parent_process() is not None or os.getpid() != _IMPORTING_PROCESS:
         torch.set_num_threads(1)

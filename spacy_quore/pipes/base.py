@@ -12,12 +12,12 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from .. import storage
-from ..gold import PARTIAL, gold_relations
+from ..gold import PARTIAL, Gold, gold_relations
 from ..layers.heads import Job
 from ..layers.shim import NetworkShim
 from ..nn.tuples import Lesson, WordTuple
 from ..relation import Relation
-from ..windows import MAX_WORDS, Window, windows
+from ..windows import MARGIN, MAX_WORDS, Window, windows
 from . import bundles
 from .calibration import Calibration
 
@@ -65,7 +65,7 @@ class RelationPipe(TrainablePipe):
         if any(len(window.core) < len(window) for window in parts):
             warnings.warn(
                 f"A sentence of more than {MAX_WORDS} words is read in overlapping windows. "
-                "A relation whose parts do not fit in one window is missed.",
+                f"An argument more than {MARGIN} words from its relation can be missed.",
                 stacklevel=2,
             )
         for relation in self._find(parts):
@@ -73,6 +73,8 @@ class RelationPipe(TrainablePipe):
         return [found[doc] for doc in docs]
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[Relation]]) -> None:
+        if not Doc.has_extension(self.extension):  # The pipe was unpickled in a new process.
+            storage.register_extension(self.extension)
         for doc, relations in zip(docs, scores, strict=True):
             storage.replace(doc, relations, self.name, self.extension)
 
@@ -175,16 +177,17 @@ class RelationPipe(TrainablePipe):
             pair
             for example in examples
             if (gold := gold_relations(example, self.extension)) is not None
-            for pair in self._lessons(example, gold)
+            for pair in self._lessons(example, Gold(gold))
         ]
         docs = [example.predicted for example in examples]
         return Job("loss", docs, [w for w, _ in lessons], [lesson for _, lesson in lessons])
 
-    def _lessons(self, example: Example, gold: list[Relation]) -> Iterator[tuple[Window, Lesson]]:
+    def _lessons(self, example: Example, gold: Gold) -> Iterator[tuple[Window, Lesson]]:
         complete = not example.reference.user_data.get(PARTIAL)
-        ours = [relation for relation in gold if relation.implicit == self.implicit]
         for window in windows(example.predicted):
-            tuples = [window.word_tuple(r) for r in ours if window.holds(r.parts)]
+            tuples = [
+                window.word_tuple(r) for r in gold.within(window) if r.implicit == self.implicit
+            ]
             yield window, Lesson(window.words, tuples, complete)
 
     def _ensure_weights(self) -> None:

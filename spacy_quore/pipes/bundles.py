@@ -1,12 +1,13 @@
 """The weights that ship in the package: for each language, one encoder and a head for each pipe."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import srsly
 from thinc.api import Model
 
-from ..layers import encoder
+from ..layers.shim import NetworkShim
 from ..nn import weights
 
 FOLDER = Path(__file__).parent.parent / "weights"
@@ -27,20 +28,40 @@ def load(model: Model, *, language: str, factory: str) -> dict[str, Any]:
             f"{bundled}. {_HOW_TO_TRAIN}"
         )
     cfg = srsly.read_json(folder / f"{factory}.json")
-    if [node.name for node in model.walk()] != [cfg.pop("model"), encoder.NAME]:
+    if _describe(model) != cfg.pop("model"):
         raise ValueError(
-            f"This {factory} has no weights, and the bundled ones fit only the default model. "
-            + _HOW_TO_TRAIN
+            f"This {factory} has no weights, and the bundled ones fit only the default model "
+            "with its default settings. " + _HOW_TO_TRAIN
         )
     model.shims[0].from_disk(folder / f"{factory}.safetensors")
     model.get_ref("tok2vec").shims[0].from_disk(folder / "encoder.safetensors")
     return cfg
 
 
-def save(model: Model, cfg: dict[str, Any], *, folder: Path, factory: str) -> None:
+def save(pipes: Sequence[Any], folder: Path) -> None:
+    """Write the pipes' heads and their one encoder."""
+    encoders = {_quantized(pipe.model.get_ref("tok2vec")) for pipe in pipes}
+    if len(encoders) != 1:
+        raise ValueError(
+            f"A bundle has one encoder, and this pipeline's relation pipes have {len(encoders)}. "
+            "Train them together, as configs/en_joint.cfg does."
+        )
+    if stale := {path.stem for path in folder.glob("*.json")} - {pipe.factory for pipe in pipes}:
+        raise ValueError(f"{folder} also holds {', '.join(stale)}, which needs its old encoder.")
     folder.mkdir(parents=True, exist_ok=True)
-    layers: dict[str, Any] = {factory: model, "encoder": model.get_ref("tok2vec")}
-    for name, layer in layers.items():
-        data = weights.dump(layer.shims[0].trainable(), int8=True)
-        (folder / f"{name}.safetensors").write_bytes(data)
-    srsly.write_json(folder / f"{factory}.json", {"model": model.name, **cfg})
+    (folder / "encoder.safetensors").write_bytes(encoders.pop())
+    for pipe in pipes:
+        (folder / f"{pipe.factory}.safetensors").write_bytes(_quantized(pipe.model))
+        cfg = {"model": _describe(pipe.model), **pipe.cfg}
+        srsly.write_json(folder / f"{pipe.factory}.json", cfg)
+
+
+def _describe(model: Model) -> dict[str, Any]:
+    return {node.name: node.attrs.get("settings") for node in model.walk()}
+
+
+def _quantized(layer: Model) -> bytes:
+    shim = layer.shims[0] if layer.shims else None
+    if not isinstance(shim, NetworkShim):
+        raise ValueError(f"A bundle needs spacy_quore.SentenceEncoder.v1, not {layer.name}.")
+    return weights.dump(shim.trainable(), int8=True)

@@ -1,6 +1,7 @@
 """The `implicit_tuple` component: relations that no word states."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 from spacy.language import Language
@@ -13,7 +14,7 @@ from ..gold import STRINGS
 from ..layers import seq2seq
 from ..layers.heads import Job
 from ..nn.seq2seq import Parts, Translation
-from ..relation import Relation
+from ..relation import Relation, Triple
 from ..scoring.carb import score_carb
 from ..scoring.extraction import Extraction
 from ..scoring.tuples import phrase_words
@@ -27,10 +28,14 @@ class ImplicitTuple(RelationPipe):
     implicit = True
 
     def _find(self, parts: list[Window]) -> Iterator[Relation]:
-        for relation in super()._find(parts):
-            stated = storage.read(relation.sentence, self.extension)
-            if not any(_repeats(relation, other) for other in stated if not other.implicit):
-                yield relation
+        for sentence, group in groupby(super()._find(parts), key=lambda found: found.sentence):
+            explicit = [r for r in storage.read(sentence, self.extension) if not r.implicit]
+            stated = {_reading(triple) for relation in explicit for triple in relation.triples}
+            for relation in group:
+                if _reading(relation.triples[0]) not in stated and not any(
+                    _repeats(relation, other) for other in explicit
+                ):
+                    yield relation
 
 
 class Seq2SeqTuple(ImplicitTuple):
@@ -93,6 +98,11 @@ class Seq2SeqTuple(ImplicitTuple):
 def _extraction(doc: Doc, parts: Parts, confidence: float = 1.0) -> Extraction:
     subject, relation, target = map(" ".join, parts)
     return Extraction(doc.text, relation, (subject, target), confidence)
+
+
+def _reading(triple: Triple) -> tuple[str, ...]:
+    """The same for triples that only part their words differently."""
+    return tuple(phrase_words(" ".join(triple)))
 
 
 def _repeats(implicit: Relation, explicit: Relation) -> bool:

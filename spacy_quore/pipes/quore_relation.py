@@ -12,10 +12,9 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import Model
 
-from ..gold import PARTIAL, trimmed
-from ..nn.tuples import MAX_ARGUMENTS, Lesson, Range, overlap
+from ..gold import PARTIAL, Gold, trimmed
+from ..nn.tuples import MAX_ARGUMENTS, Lesson, Range, WordTuple, overlap
 from ..relation import Relation
-from ..scoring import tuples  # noqa: F401 (registers the scorer)
 from ..windows import MAX_QUERY_TOKENS, Window, covering_window
 from . import bundles
 from .base import RelationPipe
@@ -92,30 +91,29 @@ class QuoreRelation(RelationPipe):
             relations = [found and self._relation(window, found, calibration) for found in answers]
             yield [r if r and r.score >= self.threshold else None for r in relations]
 
-    def _lessons(self, example: Example, gold: list[Relation]) -> Iterator[tuple[Window, Lesson]]:
+    def _lessons(self, example: Example, gold: Gold) -> Iterator[tuple[Window, Lesson]]:
         labelled = not example.reference.user_data.get(PARTIAL)
-        homeless = [relation for relation in gold if not relation.implicit]
+        taught: set[int] = set()
         for window, lesson in super()._lessons(example, gold):
-            homeless = [relation for relation in homeless if not window.holds(relation.parts)]
-            yield window, _with_queries(window, lesson, gold, labelled)
-        # The proposer reads one sentence at a time, so these can only be asked for.
-        for relation in homeless:
+            held = gold.within(window)
+            taught.update(map(id, held))
+            yield window, replace(lesson, queries=_practice(window, held, labelled))
+        # The proposer reads one sentence at a time, so the others can only be asked for.
+        for relation in gold.relations:
+            if relation.implicit or id(relation) in taught:
+                continue
             edges = [edge for part in relation.parts for edge in (part.start, part.end)]
             if max(edges) - min(edges) <= MAX_QUERY_TOKENS:
                 window = covering_window(relation.parts)
-                held = [r for r in gold if not r.implicit and window.holds(r.parts)]
-                lesson = Lesson(window.words, [window.word_tuple(r) for r in held], complete=False)
-                lesson = _with_queries(window, lesson, gold, labelled)
-                yield (
-                    window,
-                    replace(lesson, queries=(*lesson.queries, window.word_tuple(relation))),
-                )
+                found = window.word_tuple(relation)
+                queries = (*_practice(window, gold.within(window), labelled), found)
+                yield window, Lesson(window.words, [found], complete=False, queries=queries)
 
 
-def _with_queries(window: Window, lesson: Lesson, gold: list[Relation], labelled: bool) -> Lesson:
-    phrases = [window.locate(span) for r in gold for span in r.arguments if window.holds([span])]
-    queries = practice_queries(window.words, lesson.tuples, phrases, complete=labelled)
-    return replace(lesson, queries=queries)
+def _practice(window: Window, held: list[Relation], labelled: bool) -> tuple[WordTuple, ...]:
+    tuples = [window.word_tuple(relation) for relation in held if not relation.implicit]
+    phrases = [window.locate(span) for relation in held for span in relation.arguments]
+    return practice_queries(window.words, tuples, phrases, complete=labelled)
 
 
 def _checked(doc: Doc, arguments: Sequence[Span]) -> list[Span]:

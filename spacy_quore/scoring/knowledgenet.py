@@ -52,7 +52,7 @@ def score_knowledgenet(nlp: Language, checks: Iterable[Check]) -> dict[str, dict
     """
     checks = [c for c in checks if c.property in _PHRASES and not _has_pronoun(c)]
     docs = nlp.pipe(dict.fromkeys(check.text for check in checks))
-    relations = {doc.text: storage.read(doc) for doc in docs}
+    relations = {doc.text: storage.read_all(doc, nlp) for doc in docs}
     outcomes: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for check in checks:
         for measure, outcome in _judge(check, relations[check.text]).items():

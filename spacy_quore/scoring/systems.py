@@ -48,4 +48,8 @@ class Finding(NamedTuple):
 def run_system(nlp: Language, sentences: Iterable[str]) -> list[Finding]:
     unique = list(dict.fromkeys(sentences))
     docs = zip(unique, nlp.pipe(map(unescape, unique)), strict=True)
-    return [Finding(sentence, relation) for sentence, doc in docs for relation in storage.read(doc)]
+    return [
+        Finding(sentence, relation)
+        for sentence, doc in docs
+        for relation in storage.read_all(doc, nlp)
+    ]

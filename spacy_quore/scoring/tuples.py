@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from spacy.scorer import PRFScore
+from spacy.tokens import Span
 from spacy.training import Example
 from spacy.util import registry
 
@@ -29,11 +30,15 @@ def phrase_words(phrase: str) -> list[str]:
 def pair_up(predicted: Sequence[Relation], gold: Sequence[Relation]) -> dict[int, int]:
     """Indices of predicted relations to those of the gold ones that they hit, one to one."""
     ours, theirs = ([relation.triples[0] for relation in side] for side in (predicted, gold))
+    sentences = [_extent([relation.sentence]) for relation in predicted]
+    extents = [_extent(relation.parts) for relation in gold]
     candidates = [
         (-sum(overlaps), -predicted[i].score, i, j)
         for i, a in enumerate(ours)
         for j, b in enumerate(theirs)
-        if min(overlaps := _overlaps(a, b, gold[j].implicit)) >= LEAST_OVERLAP
+        if sentences[i][0] < extents[j][1]
+        and extents[j][0] < sentences[i][1]
+        and min(overlaps := _overlaps(a, b, gold[j].implicit)) >= LEAST_OVERLAP
     ]
     pairs: dict[int, int] = {}
     for *_, i, j in sorted(candidates):
@@ -77,6 +82,10 @@ def score_relations(
         f"{kind}_f": core.fscore,
         **{f"{name}_f": score.fscore for name, score in qualifiers.items()},
     }
+
+
+def _extent(spans: Sequence[Span]) -> tuple[int, int]:
+    return min(span.start_char for span in spans), max(span.end_char for span in spans)
 
 
 def _overlaps(a: Triple, b: Triple, implicit: bool) -> list[float]:
