@@ -79,6 +79,8 @@ class PhraseWriter(nn.Module):
         while len(steps) <= MAX_PHRASE_WORDS and not ended.all():
             scores, hidden = self._step(previous, hidden, pairs, states, mask)
             merged = torch.zeros_like(scores).scatter_add_(1, options, scores.exp())
+            if steps:
+                merged.scatter_(1, steps[-1][:, None], 0)  # No word comes twice in a row.
             probability, word = merged.max(dim=1)
             probabilities *= probability.masked_fill(ended, 1)
             ended |= word == _END
