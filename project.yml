@@ -75,8 +75,8 @@ commands:
     help: "Turn reading comprehension questions into tuples"
     script:
       - >-
-        python -m spacy_quore questions assets/downloads/squad/dev-v1.1.json
-        assets/downloads/squad/new_wiki_v1.0.json --parser ${vars.parser}
+        python -m spacy_quore questions assets/downloads/squad/new_wiki_v1.0.json
+        assets/downloads/squad/dev-v1.1.json --parser ${vars.parser}
         --output corpus/questions.jsonl
     deps: [assets/downloads/squad]
     outputs: [corpus/questions.jsonl]

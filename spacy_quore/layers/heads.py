@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import Any, Literal, cast
 
 import torch
@@ -11,7 +11,7 @@ from spacy.util import registry
 from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 
-from ..nn.batching import by_length, pad, run_batches
+from ..nn.batching import by_length, in_order, pad, run_batches
 from ..nn.encode_once import EncodeOnce
 from ..nn.precision import mixed_precision
 from ..nn.span_pairs import SpanPairs, phrase_vocabulary
@@ -105,8 +105,7 @@ def _forward(model: Model, job: Job, is_train: bool) -> tuple[list, Callable]:
     with torch.set_grad_enabled(is_train):
         outputs = run_batches(run, batches, shim.device)
     if not is_train:
-        results = dict(zip(chain(*batches), chain(*outputs), strict=True))
-        return [results[index] for index in range(len(results))], lambda d_results: None
+        return in_order(batches, outputs), lambda d_results: None
 
     def backprop(scale: float) -> None:
         if outputs:

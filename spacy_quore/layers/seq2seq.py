@@ -8,7 +8,7 @@ import torch
 from spacy.util import registry
 from thinc.api import Model
 
-from ..nn.batching import by_length
+from ..nn.batching import by_length, in_order
 from ..nn.seq2seq import Seq2Seq
 from .heads import Job
 from .shim import NetworkShim, use_one_thread_in_workers
@@ -58,9 +58,4 @@ def _forward(model: Model, job: Job, is_train: bool) -> tuple[list, Callable]:
 
     if is_train:
         return [loss.item() for loss in outputs], backprop
-    results = {
-        index: result
-        for batch, output in zip(batches, outputs, strict=True)
-        for index, result in zip(batch, output, strict=True)
-    }
-    return [results[index] for index in range(len(results))], backprop
+    return in_order(batches, outputs), backprop

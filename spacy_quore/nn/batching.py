@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import TypeVar
 
 import numpy
@@ -45,6 +46,12 @@ def _predict_alone() -> None:
     torch.get_num_threads()  # A thread's first call would reset the number.
     torch.set_num_threads(1)
     torch.set_grad_enabled(False)
+
+
+def in_order(batches: list[list[int]], outputs: list[list[Result]]) -> list[Result]:
+    """The batches' results, as the items were before batching."""
+    results = dict(zip(chain(*batches), chain(*outputs), strict=True))
+    return [results[index] for index in range(len(results))]
 
 
 def pad(rows: Sequence[Sequence[int]], *, value: int, device: torch.device) -> Tensor:

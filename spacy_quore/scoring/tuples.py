@@ -14,7 +14,7 @@ from .. import storage
 from ..relation import Relation, Triple
 
 LEAST_OVERLAP = 0.75
-_SLIGHT_WORDS = frozenset({"a", "an", "the", "is", "was"})
+SLIGHT_WORDS = frozenset({"a", "an", "the", "is", "was"})
 
 
 def word_f1(a: str, b: str) -> float:
@@ -24,7 +24,7 @@ def word_f1(a: str, b: str) -> float:
 
 def phrase_words(phrase: str) -> list[str]:
     """What two phrases must share to be the same: all but case, articles, "is" and "was"."""
-    return [word for word in phrase.lower().split() if word not in _SLIGHT_WORDS]
+    return [word for word in phrase.lower().split() if word not in SLIGHT_WORDS]
 
 
 def pair_up(predicted: Sequence[Relation], gold: Sequence[Relation]) -> dict[int, int]:

@@ -18,11 +18,11 @@ from spacy.vectors import Vectors  # type: ignore[import-not-found, unused-ignor
 from spacy.vocab import Vocab
 
 from .extraction import Curve, Extraction, trace_curve
+from .tuples import SLIGHT_WORDS
 
 _WORD = re.compile(r"\w+")
-_NOT_IN_LABEL = frozenset({"a", "an", "the", "is", "was"})
 # Unrelated arguments share these too often. spaCy's stop words would take the pronouns as well.
-_FUNCTION_WORDS = _NOT_IN_LABEL | {"and", "at", "by", "for", "in", "of", "on", "s", "to", "with"}
+_FUNCTION_WORDS = SLIGHT_WORDS | {"and", "at", "by", "for", "in", "of", "on", "s", "to", "with"}
 
 
 def load_vectors(source: str | Path) -> Vocab:
@@ -132,7 +132,7 @@ def _words(text: str, without: frozenset[str] = frozenset()) -> tuple[str, ...]:
 
 
 def _same_label(gold: Extraction, predicted: Extraction) -> bool:
-    if _words(gold.relation, _NOT_IN_LABEL) != _words(predicted.relation, _NOT_IN_LABEL):
+    if _words(gold.relation, SLIGHT_WORDS) != _words(predicted.relation, SLIGHT_WORDS):
         return False
     return all(map(_overlap, gold.triple[::2], predicted.triple[::2]))
 
