@@ -16,9 +16,11 @@ from statistics import median
 
 import spacy
 
+from spacy_quore.corpora.treebank import unescape
 from spacy_quore.windows import windows
 
 SQUAD = Path("assets/downloads/squad/dev-v1.1.json")
+CARB = Path("assets/downloads/carb/test.txt")
 REPEATS = 3
 
 
@@ -66,6 +68,9 @@ def main():
     results["pipe_sentences_per_s"] = len(sentences) / alone
     results["pipe_both_sentences_per_s"] = len(sentences) / together
     results["both_time_ratio"] = together / alone
+    carb = [unescape(line) for line in CARB.read_text(encoding="utf-8").splitlines()]
+    elapsed = median(seconds(lambda: read_all(explicit, carb)) for _ in range(REPEATS))
+    results["pipe_carb_sentences_per_s"] = len(carb) / elapsed
     for size in (200, 2000):
         text = "\n\n".join(sentences[:size])
         results[f"one_doc_of_{size}_s"] = seconds(lambda text=text: read_all(explicit, [text]))

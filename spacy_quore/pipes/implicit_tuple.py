@@ -119,7 +119,7 @@ def _repeats(implicit: Relation, explicit: Relation) -> bool:
     assigns=["doc._.relations"],
     default_config={
         "model": {"@architectures": "spacy_quore.SpanPairs.v1", "tok2vec": bundles.ENCODER_CONFIG},
-        "threshold": 0.35,
+        "threshold": 0.25,
         "extension": "relations",
         "scorer": {"@scorers": "spacy_quore.implicit_scorer.v1"},
     },
