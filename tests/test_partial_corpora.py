@@ -1,5 +1,6 @@
 import gzip
 import hashlib
+from types import SimpleNamespace
 
 import pytest
 import spacy
@@ -144,6 +145,8 @@ def test_an_asset_with_no_url_comes_only_from_a_mirror_that_has_it(tmp_path, mon
 
 def test_knowledgenet_is_scored_by_phrase_and_direction_without_pronouns():
     class Pipeline:
+        pipeline = [("implicit_tuple", SimpleNamespace(extension="relations"))]
+
         def pipe(self, texts):
             for doc in NLP.pipe(texts):
                 storage.write(doc, [make_relation(doc, "Lee | *is the founder of | Norda")])
