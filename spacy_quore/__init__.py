@@ -1,6 +1,23 @@
 """Open relation extraction for spaCy."""
 
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
 from .relation import Relation
 from .storage import register_extension
 
-__all__ = ["Relation", "register_extension"]
+if TYPE_CHECKING:
+    from .formats.results import Result
+
+__all__ = ["Relation", "Result", "register_extension"]
+
+# spaCy imports this package at every start, so the rest is loaded on first use.
+_LAZY_MODULES = {
+    "Result": "formats.results",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY_MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return resolve_name(f"{__name__}.{_LAZY_MODULES[name]}:{name}")

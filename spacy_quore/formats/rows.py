@@ -1,34 +1,39 @@
-"""A document's relations as JSON lines, or as a table for people."""
+"""Relations as JSON lines, or as a table for people."""
 
 import json
 import re
 import shutil
 import textwrap
-from collections.abc import Sequence
-from itertools import chain, zip_longest
+from collections.abc import Iterable
+from itertools import chain, groupby, zip_longest
+from typing import BinaryIO
 
 import wasabi
 
 from ..relation import Relation
+from .results import Result
 
 _HEADER = ("Subject", "Relation", "Object", "More", "Score", "Notes")
 _SPACING = 2
 _NARROWEST = 10
 
 
-def json_lines(document: str, relations: Sequence[Relation]) -> str:
-    rows = (
-        dict(zip(("subject", "relation", "object"), relation.triples[0], strict=True))
-        | {"document": document, **relation.to_dict()}
-        for relation in relations
-    )
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+def write_json_lines(results: Iterable[Result], file: BinaryIO) -> None:
+    for result in results:
+        lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in result.records())
+        file.write("".join(lines).encode(errors="backslashreplace"))
 
 
-def table(document: str, relations: Sequence[Relation]) -> str:
-    if not relations:
+def write_table(results: Iterable[Result], file: BinaryIO) -> None:
+    for document, pieces in groupby(results, key=lambda result: result.document):
+        rows = [_cells(relation) for piece in pieces for relation in piece.relations]
+        file.write(_table(document, rows).encode(errors="backslashreplace"))
+
+
+def _table(document: str, rows: list[tuple[str, ...]]) -> str:
+    if not rows:
         return f"{_printable(document)}: no relations\n"
-    rows = [_HEADER, *(tuple(map(_printable, _cells(relation))) for relation in relations)]
+    rows = [_HEADER, *(tuple(map(_printable, row)) for row in rows)]
     columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
     widths = [max(map(len, column)) for column in columns]
     room = shutil.get_terminal_size((120, 24)).columns - _SPACING * len(widths)

@@ -1,0 +1,57 @@
+"""Results in every output format."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from pkgutil import resolve_name
+
+from ..results import Result
+from .targets import open_target
+
+
+class Format(StrEnum):
+    table = "table"
+    jsonl = "jsonl"
+    csv = "csv"
+    neo4j = "neo4j"
+    graphml = "graphml"
+    ttl = "ttl"
+    html = "html"
+    spacy = "spacy"
+
+
+# Named, not imported, so that a run loads only the libraries of its own format.
+_WRITERS = {
+    Format.table: "rows:write_table",
+    Format.jsonl: "rows:write_json_lines",
+    Format.html: "report:write_report",
+}
+_SUFFIXES = {
+    f".{name}": Format(name) for name in ("jsonl", "csv", "graphml", "ttl", "html", "spacy")
+}
+
+
+def format_for(path: Path) -> Format | None:
+    """The format that the path's suffix names, if any."""
+    return _SUFFIXES.get(path.suffix.lower())
+
+
+def check_target(format: Format, path: Path | None) -> None:
+    """Refuse a place that the format cannot be written to. Call it before any long work."""
+    if path is None:
+        if format == Format.neo4j:
+            raise ValueError("The neo4j format is two files. Name a folder for them as the output.")
+    elif not path.parent.is_dir():
+        raise ValueError(f"The folder {path.parent} does not exist.")
+    elif format != Format.neo4j and path.is_dir():
+        raise ValueError(f"{path} is a folder, but the {format} format is one file.")
+    elif format == Format.neo4j and path.exists() and not path.is_dir():
+        raise ValueError(f"{path} is a file, but the neo4j format needs a folder.")
+
+
+def write(results: Iterable[Result], format: Format, path: Path | None) -> None:
+    """Write to `path`, which changes only on success, or for None to standard output."""
+    check_target(format, path)
+    writer = resolve_name(f"spacy_quore.formats.{_WRITERS[format]}")
+    with open_target(path) as file:
+        writer(results, file)
