@@ -60,3 +60,12 @@ def _cells(relation: Relation) -> tuple[str, ...]:
 def _printable(text: str) -> str:
     """Control characters in a document must not reach the terminal as commands."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", "\ufffd", " ".join(text.split()))
+
+
+def table(document: str, relations: list[Relation]) -> str:
+    return _table(document, [_cells(relation) for relation in relations])
+
+
+def json_lines(document: str, relations: list[Relation]) -> str:
+    records = Result(document, relations[0].sentence.doc, relations).records() if relations else ()
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
