@@ -3,6 +3,7 @@
 import typer
 
 from .bundle import bundle, calibrate
+from .chinese_corpora import convert_chinese
 from .corpus import augment, convert, fetch
 from .errors import with_plain_errors
 from .evaluate import evaluate
@@ -19,6 +20,7 @@ for step in (
     fetch,
     convert,
     convert_implicit,
+    convert_chinese,
     augment,
     calibrate,
     bundle,

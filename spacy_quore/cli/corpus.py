@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Annotated
 
 import spacy
+import srsly
 import typer
 from spacy.tokens import Doc, DocBin
 from wasabi import msg
 
 from ..corpora import downloads
 from ..corpora.augment import augment as augment_docs
+from ..corpora.chinese.unlabelled import read_unlabelled
 from ..corpora.held_out import HeldOut, read_held_out
 from ..corpora.labelled import read_assets, to_doc
 
@@ -41,18 +43,32 @@ def fetch(
 def convert(
     output: Annotated[Path, typer.Argument(file_okay=False, help="Folder for the .spacy files.")],
     assets: Assets = Path("assets"),
+    lang: Annotated[str, typer.Option(help="The language: en or zh.")] = "en",
 ) -> None:
-    """Write the model-labelled sentences as train, dev and test Docs, with no leak into train."""
-    nlp = spacy.blank("en")
+    """Write the model-labelled sentences as train, dev and test Docs, with no leak into train.
+
+    Chinese also gets unlabelled.spacy: the corpora's other sentences, for a teacher to label.
+    """
+    rows = list(read_assets(assets, lang))
+    if not rows:
+        raise ValueError(f"No file *.{lang}.jsonl in {assets / 'model-labelled'} has any rows.")
+    nlp = spacy.blank(lang)
     splits = defaultdict(list)
-    for row in read_assets(assets):
+    for row in rows:
         doc = to_doc(row, nlp)
         splits[row["split"]].append(doc)
         if row["split"] != "train" and "source" not in row:
             splits[f"{row['split']}-written"].append(doc)
-    splits["train"] = admitted(splits["train"], read_held_out(assets), "train")
+    if lang == "zh":
+        texts = read_unlabelled(assets / "downloads", (row["text"] for row in rows))
+        splits["unlabelled"] = list(nlp.pipe(texts))
+    held_out = read_held_out(assets)
+    counts = {}
     for name, docs in splits.items():
-        write_docs(docs, output / f"{name}.spacy")
+        kept = admitted(docs, held_out, name) if name in ("train", "unlabelled") else docs
+        write_docs(kept, output / f"{name}.spacy")
+        counts[name] = {"docs": len(kept), "held_out": len(docs) - len(kept)}
+    srsly.write_json(output / "counts.json", counts)
 
 
 def augment(

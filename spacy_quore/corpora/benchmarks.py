@@ -11,6 +11,8 @@ from ..scoring.benchie import Fact, Wording
 from ..scoring.extraction import Extraction
 
 _CLUSTER = re.compile(r"\d+--> ?Cluster \d+:")  # One header lacks the space.
+# One Chinese header is garbled to "2 0 6 :". The published 994 facts do not count its cluster.
+_GARBLED_CLUSTER = re.compile(r"[\d ]+:")
 
 
 def read_rows(path: Path, *, columns: int = 1) -> Iterator[list[str]]:
@@ -53,7 +55,10 @@ def read_implicit(path: Path) -> list[Extraction]:
 
 
 def read_benchie(path: Path) -> dict[str, list[Fact]]:
-    """Read BenchIE's English gold file as the facts of each sentence, in order."""
+    """Read a gold file of BenchIE as the facts of each sentence, in order.
+
+    Chinese comes as it is in the file, with a space between characters.
+    """
     gold: dict[str, list[Fact]] = {}
     facts: list[Fact] | None = None
     wordings: list[Wording] | None = None
@@ -66,9 +71,9 @@ def read_benchie(path: Path) -> dict[str, list[Fact]]:
             facts.append(wordings)
         elif wordings is not None and len(slots) == 3:
             wordings.append((slots[0], slots[1], slots[2]))
-        else:
+        elif wordings is None or not _GARBLED_CLUSTER.fullmatch(line):
             raise ValueError(
                 f"Expected a sentence, then a cluster, then its wordings in {path}, "
-                f"but found {line!r}. Check that this is BenchIE's English gold file."
+                f"but found {line!r}. Check that this is a gold file of BenchIE."
             )
     return gold

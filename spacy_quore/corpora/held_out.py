@@ -1,6 +1,7 @@
 """The one filter that keeps every test sentence out of all training data."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from spacy.tokens import Doc
 
 from ..sentences import sentences
 from .benchmarks import read_rows, read_sentences
+from .chinese.texts import COER_TEST, SAOKE_TEST, read_texts
 from .knowledgenet import read_knowledgenet
 from .labelled import read_assets
 from .treebank import unescape
@@ -19,33 +21,40 @@ _TABLES = (
     "carb/dev.txt",
     "carb/test.txt",
     "benchie/sample300_en.txt",
+    "benchie/sample300_zh.txt",
     "implicit-gold/implied.oie",
     "lsoie/science_eval.oie",
 )
+_HAN = re.compile("[\u4e00-\u9fff]")
 
 
 class HeldOut:
-    """Sentences are the same if their letters and digits are, whatever the case."""
+    """Sentences are the same if their letters and digits are, whatever the case or width."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        docs = list(spacy.blank("en").pipe(texts))
+        english, chinese = spacy.blank("en"), spacy.blank("zh")
+        docs = [(chinese if _HAN.search(text) else english).make_doc(text) for text in set(texts)]
         # A stray "No." or "1." inside a passage is no test sentence.
         inner = [part for doc in docs for part in sentences(doc[:]) if len(part) > 3]
-        self._keys = {_key(part.text) for part in [*(doc[:] for doc in docs), *inner]} - {""}
+        self._keys = {sentence_key(part.text) for part in [*(doc[:] for doc in docs), *inner]} - {
+            ""
+        }
 
     def __contains__(self, text: str) -> bool:
-        return _key(text) in self._keys
+        return sentence_key(text) in self._keys
 
     def admits(self, doc: Doc) -> bool:
         return not any(part.text in self for part in (doc[:], *sentences(doc[:])))
 
 
 def read_held_out(assets: Path) -> HeldOut:
+    """The test sentences of both languages."""
+    rows = [*read_assets(assets), *read_assets(assets, "zh")]
     return HeldOut(
         [
             *benchmark_sentences(assets / "downloads"),
             *read_sentences(assets / "regression_inputs.txt"),
-            *(row["text"] for row in read_assets(assets) if row["split"] != "train"),
+            *(row["text"] for row in rows if row["split"] != "train"),
         ]
     )
 
@@ -57,7 +66,8 @@ def benchmark_sentences(downloads: Path) -> Iterator[str]:
     passages = srsly.read_json(downloads / "quore-lsoie-wiki/LS_WIKI_TEST_QM.json")
     yield from (entry["passage"] for entry in passages.values())
     yield from (check.text for check in read_knowledgenet(downloads))
+    yield from read_texts(downloads, SAOKE_TEST, *COER_TEST)
 
 
-def _key(text: str) -> str:
-    return re.sub(r"[\W_]", "", unescape(text).lower())
+def sentence_key(text: str) -> str:
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", unescape(text)).lower())

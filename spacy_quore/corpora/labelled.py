@@ -11,15 +11,16 @@ from spacy.tokens import Doc, Span
 
 from .. import storage
 from ..relation import Relation
+from .chinese.texts import COER_MULTI_TRAIN, FIRST_FACTS, read_texts
 from .treebank import unescape, unescaped_offset
 
 Row = dict[str, Any]
 
 
-def read_assets(assets: Path) -> Iterator[Row]:
-    """The rows of all the English files."""
-    sources = read_sources(assets / "downloads")
-    for path in sorted(assets.glob("model-labelled/*.en.jsonl")):
+def read_assets(assets: Path, lang: str = "en") -> Iterator[Row]:
+    """The rows of all the files of a language."""
+    sources = (read_chinese_sources if lang == "zh" else read_sources)(assets / "downloads")
+    for path in sorted(assets.glob(f"model-labelled/*.{lang}.jsonl")):
         yield from read_labelled(path, sources)
 
 
@@ -38,7 +39,7 @@ def read_labelled(path: Path, sources: Mapping[str, str]) -> Iterator[Row]:
 
 
 def read_sources(downloads: Path) -> dict[str, str]:
-    """The sentences that stand-off rows can name."""
+    """The English sentences that stand-off rows can name."""
     sources = {}
     for path in downloads.glob("wikisplit/*.tsv"):
         with path.open(encoding="utf-8") as lines:
@@ -53,6 +54,16 @@ def read_sources(downloads: Path) -> dict[str, str]:
             if "# sent_id" in comments:
                 sources[f"ud-gum-open:{comments['# sent_id']}"] = comments["# text"]
     return sources
+
+
+def read_chinese_sources(downloads: Path) -> dict[str, str]:
+    """The Chinese sentences that stand-off rows can name."""
+    return {
+        f"{name}:{number}": text
+        for name in (*FIRST_FACTS, COER_MULTI_TRAIN)
+        if (downloads / name).exists()
+        for number, text in enumerate(read_texts(downloads, name), start=1)
+    }
 
 
 def to_doc(row: Row, nlp: Language) -> Doc:

@@ -1,0 +1,1 @@
+"""Readers for the Chinese corpora SAOKE and COER, and their splits."""
