@@ -7,13 +7,17 @@ from .relation import Relation
 from .storage import register_extension
 
 if TYPE_CHECKING:
+    from .formats.exports import export, to_frame, to_networkx
     from .formats.results import Result
 
-__all__ = ["Relation", "Result", "register_extension"]
+__all__ = ["Relation", "Result", "export", "register_extension", "to_frame", "to_networkx"]
 
 # spaCy imports this package at every start, so the rest is loaded on first use.
 _LAZY_MODULES = {
     "Result": "formats.results",
+    "export": "formats.exports",
+    "to_frame": "formats.exports",
+    "to_networkx": "formats.exports",
 }
 
 

@@ -27,6 +27,10 @@ class Node:
     name: str
     pointer: bool
 
+    @property
+    def type(self) -> str:
+        return "Mention" if self.pointer else "Entity"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Edge:

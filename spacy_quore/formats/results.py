@@ -8,6 +8,9 @@ from spacy.tokens import Doc
 
 from ..relation import Relation
 
+# In `doc.user_data`, the id of the document that a Doc holds.
+DOCUMENT = "document"
+
 
 @dataclass(frozen=True)
 class Result:

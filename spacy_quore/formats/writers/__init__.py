@@ -1,12 +1,15 @@
 """Results in every output format."""
 
+import sys
 from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 from pkgutil import resolve_name
 
 from ..results import Result
-from .targets import open_target
+from .targets import open_target, open_targets
+
+NEO4J_FILES = ("nodes.csv", "relationships.csv")
 
 
 class Format(StrEnum):
@@ -24,6 +27,11 @@ class Format(StrEnum):
 _WRITERS = {
     Format.table: "rows:write_table",
     Format.jsonl: "rows:write_json_lines",
+    Format.csv: "writers.spreadsheet:write_csv",
+    Format.neo4j: "writers.neo4j:write_neo4j",
+    Format.graphml: "writers.networks:write_graphml",
+    Format.ttl: "writers.turtle:write_turtle",
+    Format.spacy: "writers.docbin:write_docbin",
     Format.html: "report:write_report",
 }
 _SUFFIXES = {
@@ -41,6 +49,8 @@ def check_target(format: Format, path: Path | None) -> None:
     if path is None:
         if format == Format.neo4j:
             raise ValueError("The neo4j format is two files. Name a folder for them as the output.")
+        if format == Format.spacy and sys.stdout.isatty():
+            raise ValueError("The spacy format is binary. Name a file for it as the output.")
     elif not path.parent.is_dir():
         raise ValueError(f"The folder {path.parent} does not exist.")
     elif format != Format.neo4j and path.is_dir():
@@ -53,5 +63,9 @@ def write(results: Iterable[Result], format: Format, path: Path | None) -> None:
     """Write to `path`, which changes only on success, or for None to standard output."""
     check_target(format, path)
     writer = resolve_name(f"spacy_quore.formats.{_WRITERS[format]}")
-    with open_target(path) as file:
-        writer(results, file)
+    if path and format == Format.neo4j:
+        with open_targets(path, NEO4J_FILES) as files:
+            writer(results, *files)
+    else:
+        with open_target(path) as file:
+            writer(results, file)

@@ -3,8 +3,8 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,15 +14,35 @@ def open_target(path: Path | None) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` if the block succeeds; standard output for None."""
     if path is None:
         yield sys.stdout.buffer
-    elif path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
-        with path.open("wb") as file:
-            yield file
+        sys.stdout.buffer.flush()
     else:
-        target = path.resolve()
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            draft = Path(folder, target.name)
-            with draft.open("wb") as file:
-                yield file
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+        with _draft(path) as draft, draft.open("wb") as file:
+            yield file
+
+
+@contextmanager
+def open_targets(folder: Path, names: Sequence[str]) -> Iterator[list[BinaryIO]]:
+    """Files that belong together: all are complete before the first takes its place."""
+    new = not folder.exists()
+    folder.mkdir(exist_ok=True)
+    try:
+        with ExitStack() as stack:
+            drafts = [stack.enter_context(_draft(folder / name)) for name in names]
+            yield [stack.enter_context(draft.open("wb")) for draft in drafts]
+    finally:
+        if new and not any(folder.iterdir()):
+            folder.rmdir()
+
+
+@contextmanager
+def _draft(path: Path) -> Iterator[Path]:
+    if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
+        yield path
+        return
+    target = path.resolve()
+    with tempfile.TemporaryDirectory(prefix=".spacy-quore-", dir=target.parent) as folder:
+        draft = Path(folder, "draft")
+        yield draft
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
