@@ -9,6 +9,7 @@ from .errors import with_plain_errors
 from .evaluate import evaluate
 from .extract import extract
 from .implicit import convert_implicit, evaluate_implicit
+from .paper_corpora import add_negatives, convert_paper
 from .questions import questions
 
 app = typer.Typer(
@@ -21,7 +22,9 @@ for step in (
     convert,
     convert_implicit,
     convert_chinese,
+    convert_paper,
     augment,
+    add_negatives,
     calibrate,
     bundle,
     evaluate,

@@ -56,6 +56,8 @@ def _download(url: str) -> bytes:
 def _from_mirror(asset: Asset, mirror: Path) -> bytes:
     """The upstream bytes. A mirror compresses plain files, and packs many small ones together."""
     path = mirror / asset.mirror
+    if asset.mirror == asset.file:
+        return path.read_bytes()
     if path.name.endswith(".tar.gz"):
         with tarfile.open(path) as archive:
             member = archive.extractfile(asset.file.partition("/")[2])

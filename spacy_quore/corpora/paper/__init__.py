@@ -1,0 +1,1 @@
+"""The English corpora of the QuORE paper, and its augmentation."""
