@@ -38,7 +38,8 @@ def _whole(pieces: list[Result]) -> Doc:
     if len(parts) == 1:
         doc = parts[0].copy()
     else:
-        doc = Doc.from_docs(parts, ensure_whitespace=False, exclude=["tensor", "user_data"])
+        omitted = ["tensor", "user_data"]
+        doc = Doc.from_docs(parts, ensure_whitespace=False, exclude=omitted)  # type: ignore[call-arg]
     relations = (
         relation.moved(partial(_shift, doc, piece.start_char))
         for piece in pieces

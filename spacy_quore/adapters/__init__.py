@@ -1,0 +1,1 @@
+"""Graph extractors for other frameworks. Each module needs the extra of its name."""
