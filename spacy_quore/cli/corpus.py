@@ -1,14 +1,16 @@
 """The commands that prepare training data."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
 
 import spacy
 import srsly
 import typer
+from spacy.language import Language
 from spacy.tokens import Doc, DocBin
+from spacy.training.corpus import walk_corpus
 from wasabi import msg
 
 from ..corpora import downloads
@@ -80,14 +82,19 @@ def augment(
 ) -> None:
     """Add copies in upper, lower and title case, and without the full stop."""
     nlp = spacy.blank(lang)
-    docs = DocBin().from_disk(corpus).get_docs(nlp.vocab)
-    write_docs(augment_docs(docs, nlp, share=share, seed=seed), output)
+    write_docs(augment_docs(read_docs(corpus, nlp), nlp, share=share, seed=seed), output)
 
 
 def admitted(docs: list[Doc], held_out: HeldOut, name: str) -> list[Doc]:
     kept = list(filter(held_out.admits, docs))
     msg.info(f"Dropped {len(docs) - len(kept)} held-out texts from {name}")
     return kept
+
+
+def read_docs(path: Path, nlp: Language) -> Iterator[Doc]:
+    """From a .spacy file, or a folder of them."""
+    for file in walk_corpus(path, ".spacy"):
+        yield from DocBin().from_disk(file).get_docs(nlp.vocab)
 
 
 def write_docs(docs: Iterable[Doc], path: Path) -> None:

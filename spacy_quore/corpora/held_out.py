@@ -9,6 +9,7 @@ import spacy
 import srsly
 from spacy.tokens import Doc
 
+from ..characters import is_chinese
 from ..sentences import sentences
 from .benchmarks import read_rows, read_sentences
 from .chinese.texts import COER_TEST, SAOKE_TEST, read_texts
@@ -25,7 +26,6 @@ _TABLES = (
     "implicit-gold/implied.oie",
     "lsoie/science_eval.oie",
 )
-_HAN = re.compile("[\u4e00-\u9fff]")
 
 
 class HeldOut:
@@ -33,7 +33,7 @@ class HeldOut:
 
     def __init__(self, texts: Iterable[str]) -> None:
         english, chinese = spacy.blank("en"), spacy.blank("zh")
-        docs = [(chinese if _HAN.search(text) else english).make_doc(text) for text in set(texts)]
+        docs = [(chinese if is_chinese(text) else english).make_doc(text) for text in set(texts)]
         # A stray "No." or "1." inside a passage is no test sentence.
         inner = [part for doc in docs for part in sentences(doc[:]) if len(part) > 3]
         self._keys = {sentence_key(part.text) for part in [*(doc[:] for doc in docs), *inner]} - {

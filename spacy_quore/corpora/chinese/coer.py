@@ -12,8 +12,9 @@ from xml.etree import ElementTree
 import srsly
 
 from ...queries import Context
-from ..locate import closest, occurrences
+from ..paper.files import expecting
 from .contexts import fact, joined, merge
+from .locate import closest, occurrences
 
 _MOST_PIECES = 3  # A slot before, between and after the two arguments.
 
@@ -23,32 +24,31 @@ _Triple = tuple[str, str, str, Iterable[list[str]]]
 
 def read_coer(path: Path, dropped: Counter[str]) -> Iterator[Context]:
     """Read COER's XML, where each `mention` is a piece of the relation."""
-    return merge(_located(_xml_triples(path), dropped), dropped)
+    with expecting("COER's XML", path):
+        yield from merge(_located(_xml_triples(path), dropped), dropped)
 
 
 def _xml_triples(path: Path) -> Iterator[_Triple]:
-    try:
-        for _, element in ElementTree.iterparse(path):
-            if element.tag == "relation":
-                yield (
-                    element.findtext("origin_text", "").lstrip("\ufeff"),
-                    element.findtext("entity_pair/argument[1]", ""),
-                    element.findtext("entity_pair/argument[2]", ""),
-                    [[mention.text for mention in element.iter("mention") if mention.text]],
-                )
-                element.clear()
-    except ElementTree.ParseError as error:
-        raise ValueError(f"{path} is not well-formed XML: {error}") from error
+    for _, element in ElementTree.iterparse(path):
+        if element.tag == "relation":
+            yield (
+                element.findtext("origin_text", "").lstrip("\ufeff"),
+                element.findtext("entity_pair/argument[1]", ""),
+                element.findtext("entity_pair/argument[2]", ""),
+                [[mention.text for mention in element.iter("mention") if mention.text]],
+            )
+            element.clear()
 
 
 def read_multi_triple(path: Path, dropped: Counter[str]) -> Iterator[Context]:
     """Read `text` and `sro_list`. A relation is taken in as few pieces as will find it."""
-    triples = (
-        (row["text"], triple["subject"], triple["object"], _cuts(triple["relation"]))
-        for row in srsly.read_jsonl(path)
-        for triple in row["sro_list"]
-    )
-    return merge(_located(triples, dropped), dropped)
+    with expecting("JSON lines of `text` and `sro_list`", path):
+        triples = (
+            (row["text"], triple["subject"], triple["object"], _cuts(triple["relation"]))
+            for row in srsly.read_jsonl(path)
+            for triple in row["sro_list"]
+        )
+        yield from merge(_located(triples, dropped), dropped)
 
 
 def _cuts(relation: str) -> Iterator[list[str]]:
@@ -77,7 +77,8 @@ def _located(triples: Iterable[_Triple], dropped: Counter[str]) -> Iterator[Cont
 
 def read_indexed(path: Path, dropped: Counter[str]) -> Iterator[Context]:
     """Read `token` with the character indices `e1`, `e2` and `pred`, which may have gaps."""
-    return merge(_indexed_facts(path, dropped), dropped)
+    with expecting("JSON lines of `token` and character indices", path):
+        yield from merge(_indexed_facts(path, dropped), dropped)
 
 
 def _indexed_facts(path: Path, dropped: Counter[str]) -> Iterator[Context]:

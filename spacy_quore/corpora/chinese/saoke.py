@@ -3,33 +3,35 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import product
+from itertools import compress, product, zip_longest
 from pathlib import Path
 from typing import Any
 
 import srsly
 
 from ...queries import Context
-from ..locate import closest, occurrences
+from ..paper.files import expecting
 from .contexts import fact, merge
+from .locate import closest, occurrences
 from .tags import tagged_spans
 
 _EMPTY = ("_", "")
 _SYMBOLS = frozenset({"ISA", "DESC", "IN", "BIRTH", "DEATH", "NOT", "="})
-_PLACEHOLDERS = "XYZ"  # In a predicate, where the first, second and third object stand.
-_PLACEHOLDER = re.compile(r"(?<![A-Wa-z])([XYZ])(?![A-Wa-z])")
+# In a predicate, where the objects stand, in turn.
+_PLACEHOLDER = re.compile(r"(?<![A-Wa-z])[XYZ](?![A-Wa-z])")
 _INNERMOST_LIST = re.compile(r"\[([^\[\]]*\|[^\[\]]*)\]")
 
 
 def read_saoke(path: Path, dropped: Counter[str]) -> Iterator[Context]:
     """Read `natural` and `logic`. The arguments are the subject, the objects, time and place."""
-    facts = (
-        found
-        for row in srsly.read_jsonl(path)
-        for record in row["logic"]
-        for found in _facts(row["natural"], record, dropped)
-    )
-    return merge(facts, dropped)
+    with expecting("SAOKE's JSON lines", path):
+        facts = (
+            found
+            for row in srsly.read_jsonl(path)
+            for record in row["logic"]
+            for found in _facts(row["natural"], record, dropped)
+        )
+        yield from merge(facts, dropped)
 
 
 def _facts(text: str, record: dict[str, Any], dropped: Counter[str]) -> Iterator[Context]:
@@ -61,23 +63,18 @@ def _located(
     text: str, predicate: str, arguments: list[str], dropped: Counter[str]
 ) -> Iterator[Context]:
     # A predicate that is written out, as one about X-rays is, has no placeholder.
-    parts = [predicate] if predicate in text else _PLACEHOLDER.split(predicate)
-    # Strings are the predicate's pieces and numbers are arguments, in the order of reading.
-    reading = [1 + _PLACEHOLDERS.index(part) if i % 2 else part for i, part in enumerate(parts)]
-    named = [item for item in reading if item in range(len(arguments)) or isinstance(item, str)]
-    order: list[int | str] = [0]
-    for item in (*filter(None, named), *range(len(arguments))):
-        if isinstance(item, str) or item not in order:
-            order.append(item)
-    pieces = [item for item in order if isinstance(item, str)]
-    strings = [item if isinstance(item, str) else arguments[item] for item in order]
+    pieces = [predicate] if predicate in text else _PLACEHOLDER.split(predicate)
+    subject, *others = arguments
+    reading = [(subject, True)]  # Each string, and whether it is an argument.
+    for piece, argument in zip_longest(pieces, others):
+        reading += [part for part in ((piece, False), (argument, True)) if part[0]]
     if not all(occurrences(text, argument) for argument in arguments):
         dropped["argument not in the text"] += 1
-    elif not pieces or not all(piece in text for piece in pieces):
+    elif not any(pieces) or not all(piece in text for piece in pieces):
         dropped["relation not in the text"] += 1
-    elif found := closest([occurrences(text, string) for string in strings]):
-        spans = [span for item, span in zip(order, found, strict=True) if isinstance(item, str)]
-        yield fact(text, [found[order.index(index)] for index in range(len(arguments))], spans)
+    elif found := closest(occurrences(text, string) for string, _ in reading):
+        placed = list(compress(found, (is_argument for _, is_argument in reading)))
+        yield fact(text, placed, set(found) - set(placed))
     else:
         dropped["parts overlap"] += 1
 
@@ -91,7 +88,8 @@ def read_blocks(path: Path) -> Iterator[tuple[str, list[str]]]:
 
 def read_first_facts(path: Path, dropped: Counter[str]) -> Iterator[Context]:
     """Read AntNLP's tags. They mark every occurrence of a string, so the closest are taken."""
-    return merge(_first_facts(path, dropped), dropped)
+    with expecting("a table of characters and tags", path):
+        yield from merge(_first_facts(path, dropped), dropped)
 
 
 def _first_facts(path: Path, dropped: Counter[str]) -> Iterator[Context]:

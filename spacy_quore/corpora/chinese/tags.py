@@ -7,12 +7,14 @@ from pathlib import Path
 import srsly
 
 from ...queries import Context, Offsets
+from ..paper.files import expecting
 from .contexts import fact, merge
 
 
 def read_tagged(path: Path, dropped: Counter[str]) -> Iterator[Context]:
     """Read CORE-KE's JSON lines of `sentence` and `label`, which hold SAOKE or COER."""
-    return merge(_facts(path, dropped), dropped)
+    with expecting("JSON lines of `sentence` and `label`", path):
+        yield from merge(_facts(path, dropped), dropped)
 
 
 def _facts(path: Path, dropped: Counter[str]) -> Iterator[Context]:
@@ -31,7 +33,7 @@ def _facts(path: Path, dropped: Counter[str]) -> Iterator[Context]:
 
 def tagged_spans(tags: Sequence[str]) -> defaultdict[str, list[Offsets]] | None:
     """The spans of each role in tags such as B-R or BR. None if an I continues no span."""
-    spans = defaultdict(list)
+    spans: defaultdict[str, list[Offsets]] = defaultdict(list)
     for index, tag in enumerate(tags):
         if tag == "O":
             continue

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import srsly
 
+from ..paper.files import expecting
 from .saoke import read_blocks
 
 SAOKE_DEV = "saoke-span/dev_4373.txt"
@@ -27,7 +28,9 @@ _TEXT_FIELDS = {
 def read_texts(downloads: Path, *names: str) -> Iterator[str]:
     """The sentence of each line, or block, of the named files."""
     for name in names:
-        if name in FIRST_FACTS:
-            yield from (text for text, _ in read_blocks(downloads / name))
-        else:
-            yield from (row[_TEXT_FIELDS[name]] for row in srsly.read_jsonl(downloads / name))
+        path = downloads / name
+        with expecting("the file that the manifest names", path):
+            if name in FIRST_FACTS:
+                yield from (text for text, _ in read_blocks(path))
+            else:
+                yield from (row[_TEXT_FIELDS[name]] for row in srsly.read_jsonl(path))

@@ -1,10 +1,15 @@
-"""Offsets for the parts of a tuple that a corpus gives only as strings."""
+"""Offsets for the parts of a tuple that a corpus gives only as strings.
+
+Unlike `paper.placing`, this follows the order of reading: Chinese has no word boundaries to go
+by, and of a name that is repeated, the nearest is often in the next clause.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
 from heapq import nsmallest
 
-from ..queries import Offsets
+from ...queries import Offsets
+from ..paper.placing import overlap
 
 _BEAM = 200  # Bounds the work on a text that repeats every part many times.
 
@@ -27,7 +32,7 @@ def closest(candidates: Iterable[Sequence[Offsets]]) -> tuple[Offsets, ...] | No
             (way + (abs(start - chosen[-1][1]) if chosen else 0), (*chosen, (start, end)))
             for way, chosen in beam
             for start, end in spans
-            if all(end <= other[0] or other[1] <= start for other in chosen)
+            if not any(overlap((start, end), other) for other in chosen)
         )
         beam = nsmallest(_BEAM, longer)
     return beam[0][1] if beam else None
