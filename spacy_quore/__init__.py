@@ -7,13 +7,32 @@ from .relation import Relation
 from .storage import register_extension
 
 if TYPE_CHECKING:
+    from .formats.documents import read_documents
     from .formats.exports import export, to_frame, to_networkx
+    from .formats.extraction import extract
+    from .formats.pieces import Document
+    from .formats.readers.source import UnreadableError
     from .formats.results import Result
 
-__all__ = ["Relation", "Result", "export", "register_extension", "to_frame", "to_networkx"]
+__all__ = [
+    "Document",
+    "Relation",
+    "Result",
+    "UnreadableError",
+    "export",
+    "extract",
+    "read_documents",
+    "register_extension",
+    "to_frame",
+    "to_networkx",
+]
 
 # spaCy imports this package at every start, so the rest is loaded on first use.
 _LAZY_MODULES = {
+    "Document": "formats.pieces",
+    "UnreadableError": "formats.readers.source",
+    "extract": "formats.extraction",
+    "read_documents": "formats.documents",
     "Result": "formats.results",
     "export": "formats.exports",
     "to_frame": "formats.exports",

@@ -1,28 +1,21 @@
 """The `extract` command."""
 
-import shutil
 import sys
-import tempfile
-from collections.abc import Iterator
-from enum import StrEnum
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from spacy.language import Language
 
-from .. import storage
-from ..formats import rows
-from ..formats.documents import STANDARD_INPUT, find_documents, read_text
+from ..formats import extraction, writers
+from ..formats.documents import STANDARD_INPUT, find_documents, read_documents
+from ..formats.pieces import Document
+from ..formats.readers import InputFormat
+from ..formats.writers import Format
+from .messages import plain_warnings, say
 from .pipelines import Model, load_pipeline, relation_pipes
 
-
-class Format(StrEnum):
-    table = "table"
-    jsonl = "jsonl"
-
-
-_WRITERS = {Format.table: rows.table, Format.jsonl: rows.json_lines}
+_INPUT = "Input"
 
 
 def extract(
@@ -30,7 +23,9 @@ def extract(
         list[Path] | None,
         typer.Argument(
             metavar="[FILE|FOLDER|-]...",
-            help="UTF-8 text files, folders of .txt files, or standard input (the default).",
+            readable=False,
+            help="Text, Markdown, HTML, PDF, DOCX, CSV, TSV, JSON lines or .spacy files, folders "
+            "of them, or standard input (the default).",
         ),
     ] = None,
     output_format: Annotated[
@@ -39,54 +34,107 @@ def extract(
             "--format",
             "-f",
             case_sensitive=False,
-            help="By default a table on a terminal, and JSON lines elsewhere.",
+            help="By default what the suffix of --output names; else a table on a terminal, and "
+            "JSON lines elsewhere.",
         ),
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", dir_okay=False, help="The file to write.")
+        Path | None,
+        typer.Option("--output", "-o", help="The file to write, or for neo4j the folder."),
     ] = None,
     model: Model = None,
     lang: Annotated[str, typer.Option(help="The language of the bundled model.")] = "en",
     threshold: Annotated[
         float | None, typer.Option(min=0, max=1, help="The least score to report.")
     ] = None,
+    input_format: Annotated[
+        InputFormat | None,
+        typer.Option(
+            case_sensitive=False,
+            help="By default what each file's suffix names, and otherwise text.",
+            rich_help_panel=_INPUT,
+        ),
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(help="For text that is not UTF-8, such as cp1252.", rich_help_panel=_INPUT),
+    ] = None,
+    text_field: Annotated[
+        str | None,
+        typer.Option(
+            help="The column or JSON key of the text. By default `text`.", rich_help_panel=_INPUT
+        ),
+    ] = None,
+    id_field: Annotated[
+        str | None,
+        typer.Option(
+            help="The column or JSON key of each document's id. By default FILE:NUMBER.",
+            rich_help_panel=_INPUT,
+        ),
+    ] = None,
+    max_size: Annotated[
+        float | None,
+        typer.Option(
+            min=0,
+            metavar="MB",
+            help="Replaces each format's limits on a file's size and unpacked size.",
+            rich_help_panel=_INPUT,
+        ),
+    ] = None,
 ) -> None:
-    """Extract relations from text."""
+    """Extract relations from documents."""
     if not inputs and sys.stdin.isatty():
         raise ValueError("Give a file or a folder, or pipe text in.")
-    paths = find_documents(inputs or [STANDARD_INPUT])
-    if output and not output.parent.is_dir():
-        raise ValueError(f"The folder {output.parent} does not exist.")
-    if output and output.exists() and any(p.exists() and output.samefile(p) for p in paths):
-        raise ValueError(f"{output} is also an input. Choose another --output.")
-    if output_format is None:
-        output_format = Format.table if not output and sys.stdout.isatty() else Format.jsonl
-    nlp = load_pipeline(model, lang)
-    for pipe in relation_pipes(nlp):
-        pipe.threshold = pipe.threshold if threshold is None else threshold
-    chunks = _results(nlp, paths, output_format)
+    to_terminal = not output and sys.stdout.isatty()
+    output_format = output_format or (writers.format_for(output) if output else None)
+    output_format = output_format or (Format.table if to_terminal else Format.jsonl)
+    writers.check_target(output_format, output)
+    failures = _Failures()
+    with plain_warnings():
+        paths = find_documents(inputs or [STANDARD_INPUT])
+        _protect(paths, output_format, output)
+        if paths == [STANDARD_INPUT] and (text_field or id_field) and not input_format:
+            raise ValueError("Plain text has no fields. Give --input-format csv, tsv or jsonl.")
+        documents = read_documents(
+            paths,
+            format=input_format,
+            encoding=encoding,
+            text_field=text_field,
+            id_field=id_field,
+            max_size=max_size,
+            on_error=failures.report,
+            progress=not to_terminal,
+        )
+        nlp = load_pipeline(model, lang)
+        for pipe in relation_pipes(nlp):
+            pipe.threshold = pipe.threshold if threshold is None else threshold
+        results = extraction.extract(nlp, failures.unless_all(documents))
+        writers.write(results, output_format, output)
+    if failures.count:
+        raise ValueError(f"Unreadable files or rows: {failures.count:,}. The rest were finished.")
+
+
+class _Failures:
+    count = 0
+
+    def report(self, error: Exception) -> None:
+        self.count += 1
+        say("Error", error)
+
+    def unless_all(self, documents: Iterable[Document]) -> Iterator[Document]:
+        """A run that could read nothing fails, so that it replaces no earlier output."""
+        any_read = False
+        for document in documents:
+            any_read = True
+            yield document
+        if self.count and not any_read:
+            raise ValueError("No input could be read.")
+
+
+def _protect(inputs: list[Path], output_format: Format, output: Path | None) -> None:
     if output is None:
-        sys.stdout.buffer.writelines(chunks)
-    elif output.exists() and not output.is_file():  # A pipe or a device cannot be replaced.
-        _write(chunks, output)
-    else:
-        # An earlier result survives a run that fails half way.
-        target = output.resolve()
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            draft = Path(folder, target.name)
-            _write(chunks, draft)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-
-
-def _write(chunks: Iterator[bytes], path: Path) -> None:
-    with path.open("wb") as file:
-        file.writelines(chunks)
-
-
-def _results(nlp: Language, paths: list[Path], output_format: Format) -> Iterator[bytes]:
-    texts = (read_text(path, max_length=nlp.max_length) for path in paths)
-    for path, doc in zip(paths, nlp.pipe(texts), strict=True):
-        relations = storage.read_all(doc, nlp)
-        yield _WRITERS[output_format](str(path), relations).encode(errors="backslashreplace")
+        return
+    names = writers.NEO4J_FILES if output_format == Format.neo4j else [""]
+    for target in (output / name for name in names):
+        if target.exists() and any(p.exists() and target.samefile(p) for p in inputs):
+            raise ValueError(f"{target} is also an input. Choose another --output.")
