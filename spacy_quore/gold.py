@@ -33,7 +33,9 @@ class Gold:
         return [relation for relation in nearby if window.holds(relation.parts)]
 
 
-def gold_relations(example: Example, extension: str) -> list[Relation] | None:
+def gold_relations(
+    example: Example, extension: str, *, max_arguments: int = MAX_ARGUMENTS
+) -> list[Relation] | None:
     """None if the reference is not annotated. A span inside a token grows to that token."""
     relations = storage.read_gold(example.reference, extension)
     if relations is None:
@@ -43,11 +45,12 @@ def gold_relations(example: Example, extension: str) -> list[Relation] | None:
             "An Example's two Docs must have the same text, since relations are aligned by "
             f"character: got {example.predicted.text[:60]!r} and {example.reference.text[:60]!r}."
         )
-    moved = [found for relation in relations if (found := align(relation, example.predicted))]
+    fitting = (relation for relation in relations if len(relation.arguments) <= max_arguments)
+    moved = [found for relation in fitting if (found := align(relation, example.predicted))]
     if len(moved) < len(relations):
         warnings.warn(
             "Some gold relations are left out of training: their spans are blank or share a "
-            f"token, or they have more than {MAX_ARGUMENTS} arguments.",
+            f"token, or they have more than {max_arguments} arguments.",
             stacklevel=2,
         )
     return moved
@@ -59,22 +62,16 @@ def trimmed(span: Span) -> Span:
     return span.doc[words[0] : words[-1] + 1] if words else span[:0]
 
 
+def words_at(doc: Doc, offsets: tuple[int, int]) -> Span:
+    """The whole tokens that hold these characters."""
+    return trimmed(doc.char_span(*offsets, alignment_mode="expand") or doc[:0])
+
+
 def align(relation: Relation, doc: Doc) -> Relation | None:
     """The relation at the same characters of another Doc, or None if its tokens cannot hold it."""
-    moved = {
-        part: trimmed(
-            doc.char_span(part.start_char, part.end_char, alignment_mode="expand") or doc[:0]
-        )
-        for part in relation.parts
-    }
+    moved = {part: words_at(doc, (part.start_char, part.end_char)) for part in relation.parts}
     edges = sorted((moved[s].start, moved[s].end) for s in (*relation.arguments, *relation.spans))
     collide = not relation.implicit and any(a[1] > b[0] for a, b in pairwise(edges))
-    if collide or not all(moved.values()) or len(relation.arguments) > MAX_ARGUMENTS:
+    if collide or not all(moved.values()):
         return None
-    return replace(
-        relation,
-        sentence=doc[:],
-        arguments=tuple(moved[span] for span in relation.arguments),
-        slots=tuple(tuple(moved[span] for span in slot) for slot in relation.slots),
-        source=None if relation.source is None else moved[relation.source],
-    )
+    return replace(relation.moved(lambda span: moved.get(span, span)), sentence=doc[:])

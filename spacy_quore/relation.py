@@ -1,10 +1,14 @@
 """What a relation is."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from spacy.tokens import Span
+
+from .characters import is_chinese, unspaced
+from .triples import wordings
 
 Triple = tuple[str, str, str]
 
@@ -57,24 +61,34 @@ class Relation:
 
     @property
     def label(self) -> str:
-        return self.phrase or " … ".join(_read(slot) for slot in self.slots if slot)
+        gap = "…" if self._chinese else " … "
+        return self.phrase or gap.join(self._read(slot) for slot in self.slots if slot)
 
     @property
     def triples(self) -> tuple[Triple, ...]:
         """One (subject, relation, object) for each argument after the subject, the core first."""
+        subject, *others = (self._read([argument]) for argument in self.arguments)
+        gap = "…" if self._chinese else " "
         return tuple(
-            (_read([subject]), self.phrase or _read(spans), _read([other]))
-            for subject, spans, other in self.triple_spans
+            (subject, self.phrase or gap.join(map(self._read, filter(None, wording))), other)
+            for wording, other in zip(self._wordings, others, strict=True)
         )
 
     @property
     def triple_spans(self) -> Iterator[tuple[Span, tuple[Span, ...], Span]]:
         """The triples, each with the spans that its relation is read from."""
-        subject, core, *later = self.arguments
-        first, *introductions, last = self.slots
-        yield subject, (*first, *last), core
-        for slot, argument in zip(introductions, later, strict=True):
-            yield subject, (*first, core, *slot, *last), argument
+        for (before, after), other in zip(self._wordings, self.arguments[1:], strict=True):
+            yield self.arguments[0], (*before, *after), other
+
+    def moved(self, move: Callable[[Span], Span]) -> "Relation":
+        """The same relation on other Spans."""
+        return replace(
+            self,
+            arguments=tuple(map(move, self.arguments)),
+            slots=tuple(tuple(map(move, slot)) for slot in self.slots),
+            sentence=move(self.sentence),
+            source=None if self.source is None else move(self.source),
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON data. Offsets count from the start of the Doc, and ends are exclusive."""
@@ -95,20 +109,28 @@ class Relation:
     def qualifiers(self) -> tuple[str, ...]:
         """In words, whatever sets this apart from a plain, stated fact."""
         flags = [name for name in ("implicit", "negated", "uncertain") if getattr(self, name)]
-        return (*flags, *([] if self.source is None else [f"source: {_read([self.source])}"]))
+        return (*flags, *([] if self.source is None else [f"source: {self._read([self.source])}"]))
 
     def __repr__(self) -> str:
         fields = []
         for argument, slot in zip(self.arguments, self.slots, strict=True):
-            fields += [_read([argument]), _read(slot)]
+            fields += [self._read([argument]), self._read(slot)]
         fields[1] = self.phrase or fields[1]
         notes = ", ".join([f"{self.score:.2f}", *self.qualifiers])
         return f"({'; '.join(filter(None, fields))}) [{notes}]"
 
+    @cached_property
+    def _chinese(self) -> bool:
+        return is_chinese(self.phrase or "".join(span.text for span in self.spans))
 
-def _read(spans: Iterable[Span]) -> str:
-    """Close gaps and line breaks with single spaces."""
-    return " ".join(" ".join(span.text for span in spans).split())
+    @property
+    def _wordings(self) -> Iterator[tuple[list[Span], list[Span]]]:
+        return wordings(self.arguments, self.slots, chinese=self._chinese)
+
+    def _read(self, spans: Iterable[Span]) -> str:
+        """Close gaps and line breaks with single spaces; in Chinese, only between Latin words."""
+        text = " ".join(" ".join(span.text for span in spans).split())
+        return unspaced(text) if self._chinese else text
 
 
 def _describe(span: Span) -> dict[str, Any]:

@@ -6,10 +6,13 @@ from itertools import pairwise
 
 from spacy.tokens import Span
 
+from .characters import is_chinese
+
 _END = re.compile(r"[.!?…。！？]+")
 _BLANK_LINE = re.compile(r"\n\s*\n|\r\s*\r|[\f\u2029]")
-_CLOSERS = frozenset(["'", "''", '"', "”", "’", ")", "]", "»", "）", "」", "』"])
+_CLOSERS = frozenset(["'", "''", '"', "”", "’", ")", "]", "»", "）", "」", "』", "】"])
 _CONTINUATIONS = frozenset(",;:")
+_CHINESE_ENDS = "。｡！？!?"
 _LONGEST_ASIDE = 16
 # spaCy's tokenizer parts these from their full stop.
 _TITLES = frozenset(
@@ -30,7 +33,8 @@ def sentences(span: Span) -> list[Span]:
     """The sentences of a span, cut to its edges. The splitter decides where the Doc does not."""
     doc, tokens = span.doc, list(span)
     marks = [token.is_sent_start for token in tokens]
-    guesses = set(_starts([token.text for token in tokens], span)) if None in marks[1:] else ()
+    split = _chinese_starts if doc.lang_ == "zh" else _starts
+    guesses = set(split([token.text for token in tokens], span)) if None in marks[1:] else ()
     starts = [
         span.start + index
         for index, mark in enumerate(marks)
@@ -63,6 +67,24 @@ def _starts(words: list[str], span: Span) -> Iterator[int]:
             aside_end = index + aside.index(")")
         elif word[-1] in ".!?…。！？":
             stop = index
+
+
+def _chinese_starts(words: list[str], span: Span) -> Iterator[int]:
+    """A Latin full stop counts only after Chinese, since numbers and names hold them too."""
+    started = ended = False
+    for index, word in enumerate(words):
+        if word.isspace():
+            if started and _BLANK_LINE.search(word):
+                yield index
+                started = ended = False
+        elif word[-1] in _CHINESE_ENDS or (
+            word in ".．" and index and is_chinese(words[index - 1])
+        ):
+            ended = started
+        elif word not in _CLOSERS:
+            if ended and word not in "，、；：》":  # The last closes a title such as 《谁？》.
+                yield index
+            started, ended = True, False
 
 
 def _is_detached(span: Span, index: int) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 
+from .characters import span_at
 from .relation import Relation
 
 FORMAT = 1
@@ -179,7 +180,7 @@ def _restore(record: Record, within: Span, anchor: int) -> Relation | None:
     def find(offset: int, text: str) -> Span:
         start = anchor + offset
         if within.start_char <= start and start + len(text) <= within.end_char:
-            span = doc.char_span(start, start + len(text), alignment_mode="expand")
+            span = span_at(doc, start, start + len(text))
             if span is not None and span.text.startswith(text, start - span.start_char):
                 return span
         raise LookupError

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from spacy.tokens import Doc, Span
 
+from .characters import is_chinese, split
 from .nn.tuples import Range, WordTuple
 from .relation import Relation
 from .sentences import sentences
@@ -47,7 +48,7 @@ class Window:
         return WordTuple(
             arguments=tuple(map(self.locate, relation.arguments)),
             slots=tuple(tuple(map(self.locate, slot)) for slot in relation.slots),
-            phrase=relation.phrase,
+            phrase=relation.phrase and " ".join(*split(relation.phrase)),
             negated=relation.negated,
             uncertain=relation.uncertain,
             source=None if relation.source is None else self.locate(relation.source),
@@ -57,7 +58,7 @@ class Window:
         return Relation(
             arguments=tuple(map(self.span, found.arguments)),
             slots=tuple(tuple(map(self.span, slot)) for slot in found.slots),
-            phrase=found.phrase,
+            phrase=found.phrase and _written(found.phrase),
             sentence=self.sentence,
             score=score,
             negated=found.negated,
@@ -77,17 +78,20 @@ def windows(doc: Doc) -> list[Window]:
     return [part for sentence in sentences(doc[:]) for part in _parts(Window.of(sentence))]
 
 
-def covering_window(spans: Sequence[Span]) -> Window:
+def covering_window(spans: Sequence[Span], *, limit: int = MAX_QUERY_TOKENS) -> Window:
     """The sentence or sentences that hold all the spans."""
     doc = spans[0].doc
     start, end = min(span.start for span in spans), max(span.end for span in spans)
-    if end - start > MAX_QUERY_TOKENS:
-        raise ValueError(
-            f"The arguments stretch over {end - start} tokens; the limit is {MAX_QUERY_TOKENS}."
-        )
+    if end - start > limit:
+        raise ValueError(f"The arguments stretch over {end - start} tokens; the limit is {limit}.")
     nearby = sentences(doc[max(start - MAX_WORDS, 0) : end + MAX_WORDS])
     touched = [sentence for sentence in nearby if sentence.start < end and start < sentence.end]
     return Window.of(doc[touched[0].start : touched[-1].end])
+
+
+def _written(phrase: str) -> str:
+    """The networks part a phrase's tokens by spaces, and Chinese has none."""
+    return phrase.replace(" ", "") if is_chinese(phrase) else phrase
 
 
 def _parts(whole: Window) -> Iterator[Window]:

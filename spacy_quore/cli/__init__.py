@@ -5,8 +5,10 @@ import typer
 from .bundle import bundle, calibrate
 from .chinese_corpora import convert_chinese
 from .corpus import augment, convert, fetch
+from .distil import distil, label, student
 from .errors import with_plain_errors
 from .evaluate import evaluate
+from .experiments import experiment, report_experiments, score_queries
 from .extract import extract
 from .implicit import convert_implicit, evaluate_implicit
 from .paper_corpora import add_negatives, convert_paper
@@ -25,9 +27,15 @@ for step in (
     convert_paper,
     augment,
     add_negatives,
+    student,
+    label,
+    distil,
     calibrate,
     bundle,
     evaluate,
     evaluate_implicit,
+    experiment,
+    report_experiments,
+    score_queries,
 ):
     app.command(rich_help_panel="Steps of project.yml")(with_plain_errors(step))

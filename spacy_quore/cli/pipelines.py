@@ -5,6 +5,7 @@ from typing import Annotated
 import spacy
 import typer
 from spacy.language import Language
+from thinc.api import set_gpu_allocator
 
 from ..pipes.base import RelationPipe
 
@@ -12,6 +13,7 @@ Model = Annotated[
     str | None,
     typer.Option(help="A pipeline's name or folder. If it has neither pipe, both are added."),
 ]
+Gpu = Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")]
 
 
 def load_pipeline(model: str | None, lang: str = "en") -> Language:
@@ -27,3 +29,9 @@ def load_pipeline(model: str | None, lang: str = "en") -> Language:
 
 def relation_pipes(nlp: Language) -> list[RelationPipe]:
     return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, RelationPipe)]
+
+
+def use_gpu(gpu_id: int) -> None:
+    if gpu_id >= 0:
+        set_gpu_allocator("pytorch")
+        spacy.require_gpu(gpu_id)

@@ -7,15 +7,15 @@ from weakref import WeakKeyDictionary
 import torch
 from spacy.tokens import Doc
 from spacy.util import registry
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model, xp2torch
 from thinc.types import Floats2d
 from torch import Tensor
 
-from ..nn.batching import by_length, run_batches
+from ..nn.batching import by_length, run_batches, scaled
 from ..nn.encoder import WordEncoder
 from ..nn.precision import mixed_precision
 from ..windows import windows
-from .shim import NetworkShim, use_one_thread_in_workers
+from .shim import NetworkShim, by_doc, use_one_thread_in_workers
 
 NAME = "sentence_encoder"
 _BATCH_PIECES = 1024
@@ -26,9 +26,10 @@ _latest: WeakKeyDictionary[Doc, tuple[Any, Floats2d]] = WeakKeyDictionary()
 
 @registry.architectures("spacy_quore.SentenceEncoder.v1")
 def build_sentence_encoder(
-    name: str, masking: float = 0.05, learn_rate_scale: float = 0.15
+    name: str | None, masking: float = 0.05, learn_rate_scale: float = 0.15
 ) -> Model[list[Doc], list[Floats2d]]:
-    """name: a Hugging Face encoder or its folder, read only when training starts.
+    """name: a Hugging Face encoder or its folder, read only when training starts; or null, if the
+        weights come through a pipe's `from_bundle` or `from_pipeline`.
     masking: the share of word pieces that training hides.
     learn_rate_scale: the encoder's learning rate, as a share of the optimizer's.
     """
@@ -39,9 +40,10 @@ def build_sentence_encoder(
 
 
 def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
-    network = WordEncoder.pretrained(**model.attrs["settings"])
-    cast(NetworkShim, model.shims[0]).reset(network)
-    model.set_dim("nO", network.width, force=True)
+    if model.attrs["settings"]["name"] is not None:
+        network = WordEncoder.pretrained(**model.attrs["settings"])
+        cast(NetworkShim, model.shims[0]).reset(network)
+        model.set_dim("nO", network.width, force=True)
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
@@ -49,14 +51,16 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
     shim = cast(NetworkShim, model.shims[0])
     if not is_train:
         return _predict(shim, docs), lambda d_vectors: []
-    vectors = _encode(shim.trainable(), docs)
+    network = shim.trainable()
+    network.masking = model.attrs["settings"]["masking"]  # Adopted weights bring their own.
+    vectors = _encode(network, docs)
 
     def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
         if vectors.requires_grad:
-            vectors.backward(torch.cat([xp2torch(d, device=shim.device) for d in d_vectors]))
+            vectors.backward(xp2torch(model.ops.xp.concatenate(d_vectors), device=shim.device))
         return []
 
-    return _split(vectors.detach(), docs), backprop
+    return by_doc(vectors.detach(), docs), backprop
 
 
 def _predict(shim: NetworkShim, docs: list[Doc]) -> list[Floats2d]:
@@ -67,7 +71,7 @@ def _predict(shim: NetworkShim, docs: list[Doc]) -> list[Floats2d]:
         return shared
     _latest.clear()
     with torch.no_grad():
-        vectors = _split(_encode(shim.frozen(), docs), docs)
+        vectors = by_doc(_encode(shim.frozen(), docs), docs)
     if shim.fingerprint:
         _latest.update(zip(docs, zip(keys, vectors, strict=True), strict=True))
     return vectors
@@ -93,10 +97,7 @@ def _encode(network: WordEncoder, docs: list[Doc]) -> Tensor:
         origins, destinations = torch.tensor(cells, device=network.device).unbind(1)
         vectors.index_copy_(0, destinations, states.flatten(0, 1).index_select(0, origins))
 
-    lengths = [network.length(window.words) for window, _ in parts]
-    run_batches(run, list(by_length(lengths, budget=_BATCH_PIECES)), network.device)
+    lengths = [min(sum(network.lengths(window.words)), network.room) + 2 for window, _ in parts]
+    batches = list(by_length(lengths, budget=scaled(_BATCH_PIECES, network.device)))
+    run_batches(run, batches, network.device)
     return vectors
-
-
-def _split(vectors: Tensor, docs: list[Doc]) -> list[Floats2d]:
-    return [cast(Floats2d, torch2xp(part)) for part in vectors.split([len(doc) for doc in docs])]

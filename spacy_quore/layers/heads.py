@@ -8,16 +8,16 @@ from typing import Any, Literal, cast
 import torch
 from spacy.tokens import Doc
 from spacy.util import registry
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model, xp2torch
 from thinc.types import Floats2d
 
-from ..nn.batching import by_length, in_order, pad, run_batches
+from ..nn.batching import by_length, in_order, pad, run_batches, scaled
 from ..nn.encode_once import EncodeOnce
 from ..nn.precision import mixed_precision
-from ..nn.span_pairs import SpanPairs, phrase_vocabulary
+from ..nn.span_pairs import SpanPairs
 from ..nn.weights import Network
 from ..windows import Window
-from .shim import NetworkShim, use_one_thread_in_workers
+from .shim import NetworkShim, by_doc, use_one_thread_in_workers
 
 Tok2Vec = Model[list[Doc], list[Floats2d]]
 _BATCH_WORDS = 1024
@@ -78,19 +78,23 @@ def _initialize(model: Model, X: Job, Y: Any = None) -> None:
     tok2vec, shim = model.get_ref("tok2vec"), cast(NetworkShim, model.shims[0])
     tok2vec.initialize(X=X.docs[:10])
     settings = {"input_width": tok2vec.get_dim("nO"), **model.attrs["settings"]}
-    if shim.kind is SpanPairs:
-        settings["vocabulary"] = phrase_vocabulary(X.items)
-    shim.reset(shim.kind(**settings))
+    shim.reset(shim.kind.untrained(X.items, **settings))
 
 
 def _forward(model: Model, job: Job, is_train: bool) -> tuple[list, Callable]:
     use_one_thread_in_workers()
     shim = cast(NetworkShim, model.shims[0])
     arrays, backprop_tok2vec = model.get_ref("tok2vec")(job.docs, is_train)
-    _check(arrays, job)
-    vectors = torch.cat([xp2torch(a, device=shim.device) for a in arrays if len(a)])
+    vectors = xp2torch(model.ops.xp.concatenate([a for a in arrays if len(a)]), device=shim.device)
     method = getattr(shim.trainable() if is_train else shim.frozen(), job.task)
     starts = dict(zip(job.docs, accumulate(map(len, job.docs), initial=0), strict=False))
+    firsts = [starts[window.sentence.doc] + window.tokens[0] for window in job.windows]
+    # A listener with nothing to listen to gives zeros, or rows for other tokens, and no error.
+    if list(map(len, arrays)) != list(map(len, job.docs)) or not vectors[firsts].any(dim=1).all():
+        raise ValueError(
+            "This pipe listens to an encoder that has not run on the Doc's present tokens. "
+            "Enable that component, run it first, and do not retokenize in between."
+        )
 
     def run(batch: list[int]) -> Any:
         members = [job.windows[index] for index in batch]
@@ -101,7 +105,8 @@ def _forward(model: Model, job: Job, is_train: bool) -> tuple[list, Callable]:
             return method(padded, tokens >= 0, [job.items[i] for i in batch], **job.options)
 
     vectors.requires_grad_(is_train)
-    batches = list(by_length([len(window) for window in job.windows], budget=_BATCH_WORDS))
+    lengths = [len(window) for window in job.windows]
+    batches = list(by_length(lengths, budget=scaled(_BATCH_WORDS, shim.device)))
     with torch.set_grad_enabled(is_train):
         outputs = run_batches(run, batches, shim.device)
     if not is_train:
@@ -112,18 +117,6 @@ def _forward(model: Model, job: Job, is_train: bool) -> tuple[list, Callable]:
             (torch.stack(outputs).sum() * scale * model.attrs["loss_weight"]).backward()
         # A shared encoder waits for its last listener, so a gradient is owed even if it is zero.
         gradient = torch.zeros_like(vectors) if vectors.grad is None else vectors.grad
-        backprop_tok2vec([torch2xp(part) for part in gradient.split([len(d) for d in job.docs])])
+        backprop_tok2vec(by_doc(gradient, job.docs))
 
     return [loss.item() for loss in outputs], backprop
-
-
-def _check(arrays: list[Floats2d], job: Job) -> None:
-    """A listener with nothing to listen to gives zeros, or rows for other tokens, and no error."""
-    by_doc = dict(zip(job.docs, arrays, strict=True))
-    for window in job.windows:
-        array = by_doc[window.sentence.doc]
-        if len(array) != len(window.sentence.doc) or not array[window.tokens[0]].any():
-            raise ValueError(
-                "This pipe listens to an encoder that has not run on the Doc's present tokens. "
-                "Enable that component, run it first, and do not retokenize in between."
-            )

@@ -4,9 +4,11 @@ import copy
 import hashlib
 import multiprocessing
 import os
+from itertools import accumulate, pairwise
 from typing import Any
 
 import torch
+from spacy.tokens import Doc
 from thinc.api import Optimizer, PyTorchShim, get_torch_default_device, torch2xp
 
 from ..nn import weights
@@ -29,6 +31,7 @@ class NetworkShim(PyTorchShim):
     def reset(self, network: Network | None = None, stored: bytes = b"") -> None:
         self._model = None if network is None else self._place(network)
         self._frozen: Any = None
+        self._flat: tuple[Any, Any] | None = None
         self._stored = stored
         # Equal for shims with equal weights; None once they have changed.
         self.fingerprint = hashlib.sha256(stored).digest() if stored else None
@@ -44,27 +47,26 @@ class NetworkShim(PyTorchShim):
     def trainable(self) -> Any:
         if self._model is None:
             self._model = self._load()
+        if self._flat is None:
+            self._flat = _flatten(self._model)
         return self._model.train()
 
     def frozen(self) -> Any:
         """A faster copy, for prediction."""
         if self._frozen is None:
             network = self._load() if self._model is None else copy.deepcopy(self._model)
+            network.zero_grad()
             self._frozen = freeze(network)
         return self._frozen
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        if self._model is None:
+        if self._flat is None:
             return
-        for name, parameter in self._model.named_parameters():
-            if parameter.grad is not None:
-                values: Any = torch2xp(parameter.data)
-                gradient: Any = torch2xp(parameter.grad)
-                updated, _ = optimizer(
-                    (self.id, name), values, gradient, lr_scale=self.learn_rate_scale
-                )
-                values[:] = updated
-                parameter.grad = None
+        values, gradient = self._flat
+        updated, _ = optimizer((self.id, "all"), values, gradient, lr_scale=self.learn_rate_scale)
+        if updated is not values:
+            values[:] = updated
+        gradient.fill(0)
         self._frozen, self._stored, self.fingerprint = None, b"", None
 
     def to_device(self, device_type: str, device_id: int) -> None:
@@ -79,7 +81,8 @@ class NetworkShim(PyTorchShim):
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_model": None, "_frozen": None, "_stored": self.to_bytes()}
+        built = dict.fromkeys(("_model", "_frozen", "_flat"))
+        return {**vars(self), **built, "_stored": self.to_bytes()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _device=get_torch_default_device())
@@ -90,6 +93,26 @@ class NetworkShim(PyTorchShim):
     def _place(self, network: Network) -> Network:
         accelerate(network, self._device)
         return network.to(self._device)
+
+
+def _flatten(network: Network) -> tuple[Any, Any]:
+    """Make the weights views of one array, and their gradients views of another. Thinc's optimizer
+    then takes one step for all, where a step for each would keep a GPU waiting."""
+    learning = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    values = torch.cat([parameter.data.flatten() for parameter in learning])
+    gradients = torch.zeros_like(values)
+    sizes = [parameter.numel() for parameter in learning]
+    for parameter, value, gradient in zip(
+        learning, values.split(sizes), gradients.split(sizes), strict=True
+    ):
+        parameter.data, parameter.grad = value.view_as(parameter), gradient.view_as(parameter)
+    return torch2xp(values), torch2xp(gradients)
+
+
+def by_doc(rows: torch.Tensor, docs: list[Doc]) -> list[Any]:
+    """One array for each Doc, from a row for each of their tokens."""
+    array: Any = torch2xp(rows)
+    return [array[start:end] for start, end in pairwise(accumulate(map(len, docs), initial=0))]
 
 
 def use_one_thread_in_workers() -> None:

@@ -12,6 +12,11 @@ from torch import Tensor
 Result = TypeVar("Result")
 
 
+def scaled(budget: int, device: torch.device) -> int:
+    """A CPU is fastest on batches that fit its cache, and a GPU on few large ones."""
+    return budget if device.type == "cpu" else 32 * budget
+
+
 def by_length(lengths: Sequence[int], *, budget: int) -> Iterator[list[int]]:
     """Indices in batches of at most `budget` items after padding; a longer one goes alone."""
     batch: list[int] = []

@@ -18,7 +18,7 @@ from torch.nn import functional
 from .query_layers import Query, QueryLayers
 from .spans import Choice, SpanScorer, Tiling
 from .tuple_reader import SPAN_LOSS_WEIGHT, Reading, Target, TupleReader
-from .tuples import MAX_ARGUMENTS, Lesson, Range, WordTuple, overlap, positions
+from .tuples import MAX_ARGUMENTS, Lesson, Questions, Range, WordTuple, overlap, positions
 from .weights import Network
 
 MAX_CANDIDATES = 256  # For one window, at each step.
@@ -27,6 +27,8 @@ _SUBJECT, _OBJECT = range(2)
 
 class EncodeOnce(Network):
     """Every method takes vectors (windows, words, input width) and their mask (windows, words)."""
+
+    input_layers = ("predicates.0", "layers.project.0")
 
     def __init__(self, *, input_width: int, width: int, depth: int, dropout: float) -> None:
         super().__init__(input_width=input_width, width=width, depth=depth, dropout=dropout)
@@ -64,7 +66,7 @@ class EncodeOnce(Network):
             for query, (answer, following) in zip(
                 scores, self._read(projected, mask, list(scores)), strict=True
             ):
-                if answer is None:
+                if not answer.spans:
                     continue
                 # The score is the core triple's; later arguments inherit it.
                 score = scores[query] * (answer.score if len(query.arguments) == 2 else 1)
@@ -77,12 +79,12 @@ class EncodeOnce(Network):
         return _distinct(found, len(words))
 
     def answer(
-        self, vectors: Tensor, mask: Tensor, asked: Sequence[Sequence[tuple[Range, ...]]]
-    ) -> list[list[WordTuple | None]]:
+        self, vectors: Tensor, mask: Tensor, asked: Sequence[Questions]
+    ) -> list[list[WordTuple]]:
         """For each window, the relation between each of its tuples of arguments."""
-        queries = [Query(row, arguments) for row, many in enumerate(asked) for arguments in many]
+        queries = [Query(row, one) for row, (_, many) in enumerate(asked) for one in many]
         readings = iter(self._read(self.layers.project(vectors), mask, queries))
-        return [[next(readings).answer for _ in many] for many in asked]
+        return [[next(readings).answer for _ in many] for _, many in asked]
 
     def loss(self, vectors: Tensor, mask: Tensor, lessons: Sequence[Lesson]) -> Tensor:
         projected = self.layers.project(vectors)

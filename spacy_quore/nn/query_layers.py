@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .batching import pad
+from .batching import pad, scaled
 from .tuples import MAX_ARGUMENTS, Range
 
 _REACH = 24  # Greater distances are all alike.
@@ -46,7 +46,7 @@ class QueryLayers(nn.Module):
         self, projected: Tensor, mask: Tensor, queries: Sequence[Query]
     ) -> Iterator[tuple[Marked, Sequence[Query]]]:
         """A part of the queries at a time, which bounds memory."""
-        size = max(_PASS_WORDS // mask.shape[1], 1)
+        size = max(scaled(_PASS_WORDS, mask.device) // mask.shape[1], 1)
         for start in range(0, len(queries), size):
             part = queries[start : start + size]
             yield self(projected, mask, part), part

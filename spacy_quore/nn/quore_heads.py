@@ -1,7 +1,7 @@
 """QuORE's heads (Yang et al., KR 2022): they read a relation's spans, or answer "none"."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy
 import torch
@@ -12,11 +12,13 @@ from .spans import IMPOSSIBLE
 from .tuples import Range
 
 OUTSIDE, BEGIN, INSIDE = range(3)
+HeadChoice = Literal["sse", "qasl", "both"]
 
 
 class Answer(NamedTuple):
     spans: list[Range]  # Empty for "none".
     probability: float
+    head: str
 
 
 class Distributions(NamedTuple):
@@ -41,6 +43,11 @@ class Distributions(NamedTuple):
         )
         return (self.selector + torch.stack([single, tagged], dim=1)).logsumexp(dim=1)
 
+    def loss(self, answers: Sequence[Sequence[Range]]) -> Tensor:
+        """An answer that no head can give teaches nothing, as when SSE alone meets "none"."""
+        likelihood = self.likelihood(answers)
+        return -(likelihood * (likelihood > IMPOSSIBLE / 2)).sum()
+
     def decode(self) -> list[Answer]:
         """The likelier head's best answer."""
         words = self.starts.shape[1]
@@ -57,14 +64,18 @@ class Distributions(NamedTuple):
                 strict=True,
             )
         ]
-        return list(map(Answer, answers, self.likelihood(answers).exp().tolist()))
+        heads = ["sse" if is_single else "qasl" for is_single in single.tolist()]
+        return list(map(Answer, answers, self.likelihood(answers).exp().tolist(), heads))
 
 
 class QuoreHeads(nn.Module):
     """Single-span extraction (SSE), sequence labelling (QASL) and the selector between them."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, choice: HeadChoice = "both") -> None:
         super().__init__()
+        if choice not in get_args(HeadChoice):
+            raise ValueError(f"heads must be one of {get_args(HeadChoice)}, got {choice!r}.")
+        self.unused = [IMPOSSIBLE * (choice == other) for other in ("qasl", "sse")]
         self.edges = nn.Linear(width, 2)
         self.tags = nn.Linear(width, 3)
         self.selector = nn.Linear(width, 2)
@@ -75,8 +86,12 @@ class QuoreHeads(nn.Module):
         edges = self.edges(states).float().masked_fill(barred, IMPOSSIBLE).log_softmax(dim=1)
         only_outside = barred & (torch.arange(3, device=states.device) != OUTSIDE)
         tags = self.tags(states).float().masked_fill(only_outside, IMPOSSIBLE).log_softmax(dim=2)
-        selector = self.selector(summary).float().log_softmax(dim=1)
-        return Distributions(selector, edges[..., 0], edges[..., 1], tags, allowed)
+        selector = self.selector(summary).float()
+        if any(self.unused):
+            selector = selector.new_tensor(self.unused).expand_as(selector)
+        return Distributions(
+            selector.log_softmax(dim=1), edges[..., 0], edges[..., 1], tags, allowed
+        )
 
 
 def viterbi(scores: numpy.ndarray) -> numpy.ndarray:

@@ -1,9 +1,10 @@
 """Beckerman and Christakis's network: it translates a sentence into a tuple, word by word."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -72,6 +73,12 @@ class Seq2Seq(Network):
         self.generate = nn.Linear(width, _RESERVED + len(targets))
         for parameter in self.parameters():
             nn.init.uniform_(parameter, -0.1, 0.1)  # As in OpenNMT, which the paper used.
+
+    @classmethod
+    def untrained(cls, lessons: Sequence[Translation], **settings: Any) -> Self:
+        sources = _vocabulary(lesson.words for lesson in lessons)
+        targets = _vocabulary(p for lesson in lessons for parts in lesson.tuples for p in parts)
+        return cls(sources=sources, targets=targets, **settings)
 
     def loss(self, lessons: Sequence[Translation]) -> Tensor:
         """Each tuple is a training pair of its own."""
@@ -180,3 +187,9 @@ def _located(hypotheses: list[Hypothesis], words: list[str]) -> Iterator[WordTup
         first, second = find_words(subject, words), find_words(target, words)
         if first and second and not overlap(first, second):
             yield WordTuple((first, second), phrase=" ".join(relation), score=hypothesis.score)
+
+
+def _vocabulary(texts: Iterable[Iterable[str]]) -> list[str]:
+    """A word that was seen once stays unknown, which teaches the network what to do with those."""
+    counts = Counter(word.lower() for words in texts for word in words)
+    return sorted(word for word, count in counts.items() if count > 1)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -20,6 +21,8 @@ class SpanPairs(Network):
     Spans are judged one by one because they nest: Powell is "Fed chair", and works for "Fed".
     Every method takes vectors (windows, words, input width) and their mask (windows, words).
     """
+
+    input_layers = ("before_subjects.0", "layers.project.0")
 
     def __init__(
         self, *, input_width: int, width: int, depth: int, dropout: float, vocabulary: list[str]
@@ -40,6 +43,10 @@ class SpanPairs(Network):
         self.pair = nn.Sequential(nn.Linear(4 * width, width), nn.Tanh())
         self.object_marks = nn.Embedding(9, width)
         self.writer = PhraseWriter(vocabulary, width, dropout)
+
+    @classmethod
+    def untrained(cls, lessons: Sequence[Lesson], **settings: Any) -> Self:
+        return cls(vocabulary=_vocabulary(lessons), **settings)
 
     def extract(
         self, vectors: Tensor, mask: Tensor, words: Sequence[list[str]], *, threshold: float
@@ -105,7 +112,7 @@ class SpanPairs(Network):
         return self.pair(ends.flatten(1)), states + self.object_marks(distance + 4)
 
 
-def phrase_vocabulary(lessons: Sequence[Lesson]) -> list[str]:
+def _vocabulary(lessons: Sequence[Lesson]) -> list[str]:
     """The phrases' words. One seen only once, where it could be copied, is left out."""
     counts: Counter[str] = Counter()
     for lesson in lessons:

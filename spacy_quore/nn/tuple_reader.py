@@ -22,7 +22,7 @@ class Target(NamedTuple):
 
 
 class Reading(NamedTuple):
-    answer: WordTuple | None
+    answer: WordTuple
     following: list[Choice]
 
 
@@ -42,7 +42,7 @@ class TupleReader(nn.Module):
         answers = [target.answer for target in targets]
         summary = self._summary(marked)
         heads = self.heads(marked.states, summary, marked.free)
-        loss = -heads.likelihood([answer.spans for answer in answers]).sum()
+        loss = heads.loss([answer.spans for answer in answers])
         related = [row for row, answer in enumerate(answers) if answer.spans]
         if not related:
             return loss
@@ -69,16 +69,17 @@ class TupleReader(nn.Module):
         slots = self._slots(marked).argmax(dim=2).tolist()
         choices = Tiling(self.spans(marked.states, marked.free)).decode()
         readings = []
-        for row, (spans, probability) in enumerate(answers):
+        for row, (spans, probability, head) in enumerate(answers):
             found = WordTuple(
                 arguments=arguments[row],
                 slots=_fill_slots(arguments[row], spans, slots[row]),
                 score=probability,
+                head=head,
                 negated=flags[row][0],
                 uncertain=flags[row][1],
                 source=next((c.span for c in choices[row][SOURCE] if c.presence > 0.5), None),
             )
-            readings.append(Reading(found if spans else None, choices[row][NEXT]))
+            readings.append(Reading(found, choices[row][NEXT]))
         return readings
 
     def _summary(self, marked: Marked) -> Tensor:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 Range = tuple[int, int]  # The end is exclusive.
 Slots = tuple[tuple[Range, ...], ...]
@@ -20,6 +21,7 @@ class WordTuple:
     negated: bool = False
     uncertain: bool = False
     source: Range | None = None
+    head: str | None = None  # Which of QuORE's heads gave the answer.
 
     @property
     def spans(self) -> list[Range]:
@@ -34,6 +36,13 @@ class Lesson:
     tuples: list[WordTuple]
     complete: bool  # Whether a tuple that is not listed is wrong.
     queries: tuple[WordTuple, ...] = ()  # Given arguments, with the right answers.
+
+
+class Questions(NamedTuple):
+    """What is asked of one window."""
+
+    words: list[str]
+    arguments: Sequence[tuple[Range, ...]]
 
 
 def overlap(a: Range, b: Range) -> bool:

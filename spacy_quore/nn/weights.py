@@ -1,7 +1,8 @@
 """A network as safetensors bytes, together with the settings that build it. Nothing is pickled."""
 
 import json
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
 import safetensors.torch
 import torch
@@ -19,6 +20,11 @@ class Network(nn.Module):
     def __init__(self, **settings: Any) -> None:
         super().__init__()
         self.settings = settings
+
+    @classmethod
+    def untrained(cls, lessons: Sequence[Any], **settings: Any) -> Self:
+        """A new network, ready to learn these lessons."""
+        return cls(**settings)
 
     @property
     def device(self) -> torch.device:
@@ -38,10 +44,11 @@ def dump(network: Network, *, int8: bool = False) -> bytes:
     return safetensors.torch.save(tensors)
 
 
-def load(kind: type[Network], data: bytes) -> Network:
+def load(kind: type[Network], data: bytes, **changes: Any) -> Network:
+    """changes: settings to replace."""
     tensors = safetensors.torch.load(data)
     with no_init_weights():
-        network = kind(**json.loads(tensors.pop(_SETTINGS).numpy().tobytes()))
+        network = kind(**json.loads(tensors.pop(_SETTINGS).numpy().tobytes()) | changes)
     for name in [name for name in tensors if name.endswith(_SCALE)]:
         matrix = name.removesuffix(_SCALE)
         tensors[matrix] = tensors[matrix] * tensors.pop(name)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self, cast
 
@@ -9,13 +10,15 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.util import load_model
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from .. import storage
+from ..characters import by_character, chinese_share, is_chinese, moved
 from ..gold import PARTIAL, Gold, gold_relations
 from ..layers.heads import Job
 from ..layers.shim import NetworkShim
-from ..nn.tuples import Lesson, WordTuple
+from ..nn.tuples import MAX_ARGUMENTS, Lesson, WordTuple
 from ..relation import Relation
 from ..windows import MARGIN, MAX_WORDS, Window, windows
 from . import bundles
@@ -24,11 +27,13 @@ from .calibration import Calibration
 FORMAT = 1
 _BATCH_TOKENS = 16_000
 _LEAST_PROBABILITY = 0.005  # Below this, candidates multiply and none is of use.
+_FEWEST_FOREIGN_LETTERS = 5  # A shorter sentence is only a name or a label.
 
 
 class RelationPipe(TrainablePipe):
     factory: ClassVar[str]
     implicit: ClassVar[bool]
+    max_arguments: ClassVar[int] = MAX_ARGUMENTS
 
     def __init__(
         self,
@@ -60,16 +65,18 @@ class RelationPipe(TrainablePipe):
     def predict(self, docs: Iterable[Doc]) -> list[list[Relation]]:
         """Each Doc's relations. The Docs stay as they are."""
         docs = list(docs)
+        originals = dict(zip(self._readable(docs), docs, strict=True))
         found: dict[Doc, list[Relation]] = {doc: [] for doc in docs}
-        parts = [window for doc in found for window in windows(doc)]
+        parts = [window for doc in originals for window in windows(doc) if self._can_read(window)]
         if any(len(window.core) < len(window) for window in parts):
             warnings.warn(
                 f"A sentence of more than {MAX_WORDS} words is read in overlapping windows. "
                 f"An argument more than {MARGIN} words from its relation can be missed.",
                 stacklevel=2,
             )
-        for relation in self._find(parts):
-            found[relation.sentence.doc].append(relation)
+        for relation in self._find(parts, originals):
+            doc = originals[relation.sentence.doc]
+            found[doc].append(moved_to(relation, doc))
         return [found[doc] for doc in docs]
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[Relation]]) -> None:
@@ -87,8 +94,9 @@ class RelationPipe(TrainablePipe):
         *,
         nlp: Language | None = None,
         from_bundle: bool = False,
+        from_pipeline: str | None = None,
     ) -> None:
-        """Start a new model, or with `from_bundle` start from the bundled one.
+        """Start a new model, or start from the bundled one, or from a saved pipeline's.
 
         `nlp.initialize()` without data changes nothing.
         """
@@ -105,7 +113,9 @@ class RelationPipe(TrainablePipe):
                     "components, freeze or disable this one."
                 )
         elif from_bundle:
-            self._load_bundle()
+            self._load_bundle(self._encoder(nlp))
+        elif from_pipeline:
+            self._adopt(cast(RelationPipe, load_model(from_pipeline).get_pipe(self.name)), nlp)
         else:
             self.model.initialize(X=job)
             self.cfg["calibration"] = {}
@@ -155,7 +165,29 @@ class RelationPipe(TrainablePipe):
         self._ensure_weights()
         return Calibration(*self.cfg["calibration"].get(task, ()))
 
-    def _find(self, parts: list[Window]) -> Iterator[Relation]:
+    @property
+    def _listens(self) -> bool:
+        return any(hasattr(node, "upstream_name") for node in self.model.walk())
+
+    def _readable(self, docs: list[Doc]) -> list[Doc]:
+        """The Docs that the model reads. A listener is bound to its encoder's tokens."""
+        return by_character(docs) if self.language == "zh" and not self._listens else docs
+
+    def _can_read(self, window: Window) -> bool:
+        """A model finds nothing, or nonsense, in the other language."""
+        text = "".join(window.words)
+        if self.language == "en" and chinese_share(text) > 0.5:
+            problem = 'skips Chinese sentences. Use spacy.blank("zh"), or --lang zh.'
+        elif self.language == "zh" and not is_chinese(text):
+            problem = 'skips sentences with no Chinese. For English use spacy.blank("en").'
+        else:
+            return True
+        if sum(map(str.isalpha, text)) >= _FEWEST_FOREIGN_LETTERS:
+            warnings.warn(f"The model for {self.language!r} {problem}", stacklevel=2)
+        return False
+
+    def _find(self, parts: list[Window], originals: dict[Doc, Doc]) -> Iterator[Relation]:
+        """originals: the user's Doc for each that the windows are in."""
         calibration = self.calibration("extract")
         threshold = max(calibration.probability(self.threshold), _LEAST_PROBABILITY)
         results = self._run("extract", parts, [w.words for w in parts], threshold=threshold)
@@ -173,16 +205,20 @@ class RelationPipe(TrainablePipe):
         return self.model.predict(Job(task, docs, parts, items, options)) if parts else []
 
     def _training_job(self, examples: list[Example]) -> Job:
+        docs = self._readable([example.predicted for example in examples])
         lessons = [
             pair
-            for example in examples
-            if (gold := gold_relations(example, self.extension)) is not None
-            for pair in self._lessons(example, Gold(gold))
+            for doc, example in zip(docs, examples, strict=True)
+            for pair in self._lessons(Example(doc, example.reference))
         ]
-        docs = [example.predicted for example in examples]
         return Job("loss", docs, [w for w, _ in lessons], [lesson for _, lesson in lessons])
 
-    def _lessons(self, example: Example, gold: Gold) -> Iterator[tuple[Window, Lesson]]:
+    def _lessons(self, example: Example) -> Iterator[tuple[Window, Any]]:
+        gold = gold_relations(example, self.extension, max_arguments=self.max_arguments)
+        if gold is not None:
+            yield from self._relation_lessons(example, Gold(gold))
+
+    def _relation_lessons(self, example: Example, gold: Gold) -> Iterator[tuple[Window, Lesson]]:
         complete = not example.reference.user_data.get(PARTIAL)
         for window in windows(example.predicted):
             tuples = [
@@ -193,10 +229,25 @@ class RelationPipe(TrainablePipe):
     def _ensure_weights(self) -> None:
         """The factory cannot know whether training or loading will follow, so the bundle waits."""
         if not cast(NetworkShim, self.model.shims[0]).has_weights:
-            self._load_bundle()
+            self._load_bundle(self._encoder(None))
 
-    def _load_bundle(self) -> None:
-        self.cfg = bundles.load(self.model, language=self.language, factory=self.factory)
+    def _load_bundle(self, encoder: Model | None) -> None:
+        self.cfg = bundles.load(self.model, encoder, language=self.language, factory=self.factory)
+
+    def _adopt(self, other: "RelationPipe", nlp: Language | None) -> None:
+        for ours, theirs in ((self.model, other.model), (self._encoder(nlp), other._encoder(None))):
+            if (ours and ours.name) != (theirs and theirs.name):
+                raise ValueError(f"from_pipeline holds another kind of model than {self.name}.")
+            if ours and theirs:
+                ours.shims[0].from_bytes(theirs.shims[0].to_bytes())
+        self.cfg = other.cfg
+
+    def _encoder(self, nlp: Language | None) -> Model | None:
+        """The pipe's own, or the one in `nlp` that it listens to."""
+        for _, pipe in nlp.pipeline if nlp else ():
+            if self.name in getattr(pipe, "listening_components", ()):
+                return cast(TrainablePipe, pipe).model
+        return self.model.maybe_get_ref("tok2vec") if "tok2vec" in self.model.ref_names else None
 
     def _checked(self) -> Self:
         if self.cfg["format"] > FORMAT:
@@ -205,6 +256,10 @@ class RelationPipe(TrainablePipe):
                 f"formats up to {FORMAT}. Upgrade spacy-quore."
             )
         return self
+
+
+def moved_to(relation: Relation, doc: Doc) -> Relation:
+    return relation if relation.sentence.doc is doc else relation.moved(partial(moved, doc=doc))
 
 
 def _batches(docs: Iterable[Doc], size: int) -> Iterator[list[Doc]]:

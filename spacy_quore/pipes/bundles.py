@@ -7,6 +7,7 @@ from typing import Any
 import srsly
 from thinc.api import Model
 
+from ..layers.encoder import NAME
 from ..layers.shim import NetworkShim
 from ..nn import weights
 
@@ -18,7 +19,7 @@ ENCODER_CONFIG = {
 _HOW_TO_TRAIN = "Train your own with `spacy train` (docs/training.md) and open it with spacy.load."
 
 
-def load(model: Model, *, language: str, factory: str) -> dict[str, Any]:
+def load(model: Model, encoder: Model | None, *, language: str, factory: str) -> dict[str, Any]:
     """Give a model the bundled weights, and return what its pipe learned beside them."""
     folder = FOLDER / language
     if not (folder / f"{factory}.json").exists():
@@ -28,13 +29,13 @@ def load(model: Model, *, language: str, factory: str) -> dict[str, Any]:
             f"{bundled}. {_HOW_TO_TRAIN}"
         )
     cfg = srsly.read_json(folder / f"{factory}.json")
-    if _describe(model) != cfg.pop("model"):
+    if _describe(model) != cfg.pop("model") or encoder is None or not _is_default(encoder):
         raise ValueError(
             f"This {factory} has no weights, and the bundled ones fit only the default model "
             "with its default settings. " + _HOW_TO_TRAIN
         )
     model.shims[0].from_disk(folder / f"{factory}.safetensors")
-    model.get_ref("tok2vec").shims[0].from_disk(folder / "encoder.safetensors")
+    encoder.shims[0].from_disk(folder / "encoder.safetensors")
     return cfg
 
 
@@ -57,7 +58,15 @@ def save(pipes: Sequence[Any], folder: Path) -> None:
 
 
 def _describe(model: Model) -> dict[str, Any]:
-    return {node.name: node.attrs.get("settings") for node in model.walk()}
+    return {model.name: model.attrs.get("settings")}
+
+
+def _is_default(encoder: Model) -> bool:
+    """The default name stands for the language's bundled encoder, whatever that was cut from."""
+    return encoder.name == NAME and encoder.attrs["settings"]["name"] in (
+        ENCODER_CONFIG["name"],
+        None,
+    )
 
 
 def _quantized(layer: Model) -> bytes:

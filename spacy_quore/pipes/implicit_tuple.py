@@ -11,9 +11,7 @@ from thinc.api import Model
 
 from .. import storage
 from ..gold import STRINGS
-from ..layers import seq2seq
-from ..layers.heads import Job
-from ..nn.seq2seq import Parts, Translation
+from ..nn.seq2seq import Parts, Seq2Seq, Translation
 from ..relation import Relation, Triple
 from ..scoring.carb import score_carb
 from ..scoring.extraction import Extraction
@@ -27,8 +25,8 @@ class ImplicitTuple(RelationPipe):
     factory = "implicit_tuple"
     implicit = True
 
-    def _find(self, parts: list[Window]) -> Iterator[Relation]:
-        for sentence, group in groupby(super()._find(parts), key=lambda found: found.sentence):
+    def _find(self, parts: list[Window], originals: dict[Doc, Doc]) -> Iterator[Relation]:
+        for sentence, group in groupby(super()._find(parts, originals), key=lambda r: r.sentence):
             explicit = [r for r in storage.read(sentence, self.extension) if not r.implicit]
             stated = {_reading(triple) for relation in explicit for triple in relation.triples}
             for relation in group:
@@ -70,12 +68,7 @@ class Seq2SeqTuple(ImplicitTuple):
         best = score_carb(gold, (found for tuples in written for found in tuples)).best
         return {"implicit_p": best.precision, "implicit_r": best.recall, "implicit_f": best.f1}
 
-    def _training_job(self, examples: list[Example]) -> Job:
-        lessons = [pair for example in examples for pair in self._translations(example)]
-        docs = [example.predicted for example in examples]
-        return Job("loss", docs, [w for w, _ in lessons], [lesson for _, lesson in lessons])
-
-    def _translations(self, example: Example) -> Iterator[tuple[Window, Translation]]:
+    def _lessons(self, example: Example) -> Iterator[tuple[Window, Translation]]:
         """Strings have no offsets, so a tuple goes to the window that has most of its words."""
         lessons = [(w, Translation(w.words, [])) for w in windows(example.predicted)]
         for parts in self._strings(example) if lessons else ():
@@ -133,5 +126,5 @@ def make_implicit_tuple(
     extension: str,
     scorer: Callable | None,
 ) -> ImplicitTuple:
-    kind = Seq2SeqTuple if model.name == seq2seq.NAME else ImplicitTuple
+    kind = Seq2SeqTuple if model.name == Seq2Seq.__name__ else ImplicitTuple
     return kind(nlp, model, name, threshold=threshold, extension=extension, scorer=scorer)

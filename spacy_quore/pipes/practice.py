@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, permutations
 
-from ..nn.tuples import MAX_ARGUMENTS, Range, WordTuple, overlap
+from ..characters import is_chinese
+from ..nn.tuples import MAX_ARGUMENTS, Range, WordTuple, overlap, positions
+from ..triples import wordings
 
 _PREPOSITIONS = frozenset(
     {"of", "in", "for", "on", "at", "with", "from", "to", "by", "about", "near", "against"}
@@ -45,7 +47,7 @@ def practice_queries(
 
 def _forms(words: list[str], found: WordTuple) -> Iterator[WordTuple]:
     """The subject with each other argument, and the object split at a preposition."""
-    yield from _pairs(found)
+    yield from _pairs(words, found)
     subject, (start, end), *later = found.arguments
     cut = _preposition(words, (start, end))
     if cut is not None and len(found.arguments) < MAX_ARGUMENTS and end - start <= _LONGEST_PHRASE:
@@ -53,17 +55,17 @@ def _forms(words: list[str], found: WordTuple) -> Iterator[WordTuple]:
         slots = (found.slots[0], ((cut, cut + 1),), found.slots[-1])
         split = replace(found, arguments=arguments, slots=slots)
         yield split
-        yield from _pairs(split)
+        yield from _pairs(words, split)
 
 
-def _pairs(found: WordTuple) -> Iterator[WordTuple]:
+def _pairs(words: list[str], found: WordTuple) -> Iterator[WordTuple]:
     """A tuple's triples, as queries."""
-    subject, core, *later = found.arguments
-    first, *introductions, last = found.slots
-    yield replace(found, arguments=(subject, core), slots=(first, last))
-    for slot, argument in zip(introductions, later, strict=True):
-        slots = (_joined([*first, core, *slot]), last)
-        yield replace(found, arguments=(subject, argument), slots=slots)
+    subject, *others = found.arguments
+    chinese = any(is_chinese(words[position]) for position in positions(found.spans))
+    for other, wording in zip(
+        others, wordings(found.arguments, found.slots, chinese=chinese), strict=True
+    ):
+        yield replace(found, arguments=(subject, other), slots=tuple(map(_joined, wording)))
 
 
 def _joined(spans: list[Range]) -> tuple[Range, ...]:
@@ -99,8 +101,12 @@ def _names(words: list[str]) -> Iterator[Range]:
 
 
 def _narrow(words: list[str], span: Range) -> Range:
-    """The name at the phrase's head, or else the phrase without its determiner."""
+    """The name at the phrase's head, or else the phrase without its determiner or modifiers."""
     start, end = span
+    if "的" in words[start : end - 1]:
+        return max(
+            position for position in range(start, end - 1) if words[position] == "的"
+        ) + 1, end
     if end - start > _LONGEST_PHRASE:
         return span
     head = _head(words, span)

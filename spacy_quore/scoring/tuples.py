@@ -11,25 +11,35 @@ from spacy.training import Example
 from spacy.util import registry
 
 from .. import storage
+from ..characters import split
 from ..relation import Relation, Triple
 
 LEAST_OVERLAP = 0.75
+LEAST_WHOLE_OVERLAP = 0.7
 SLIGHT_WORDS = frozenset({"a", "an", "the", "is", "was"})
 
 
 def word_f1(a: str, b: str) -> float:
-    ours, theirs = Counter(a.split()), Counter(b.split())
+    ours, theirs = map(Counter, split(a, b))
     return 2 * (ours & theirs).total() / (ours.total() + theirs.total()) if a or b else 1.0
 
 
 def phrase_words(phrase: str) -> list[str]:
     """What two phrases must share to be the same: all but case, articles, "is" and "was"."""
-    return [word for word in phrase.lower().split() if word not in SLIGHT_WORDS]
+    return [word for word in split(phrase.lower())[0] if word not in SLIGHT_WORDS]
 
 
-def pair_up(predicted: Sequence[Relation], gold: Sequence[Relation]) -> dict[int, int]:
-    """Indices of predicted relations to those of the gold ones that they hit, one to one."""
-    ours, theirs = ([relation.triples[0] for relation in side] for side in (predicted, gold))
+def pair_up(
+    predicted: Sequence[Relation], gold: Sequence[Relation], *, whole: bool = False
+) -> dict[int, int]:
+    """Indices of predicted relations to those of the gold ones that they hit, one to one.
+
+    whole: compare all of the tuples, and not their core triples.
+    """
+    least = LEAST_WHOLE_OVERLAP if whole else LEAST_OVERLAP
+    ours, theirs = (
+        [_whole(r) if whole else r.triples[0] for r in side] for side in (predicted, gold)
+    )
     sentences = [_extent([relation.sentence]) for relation in predicted]
     extents = [_extent(relation.parts) for relation in gold]
     candidates = [
@@ -38,7 +48,7 @@ def pair_up(predicted: Sequence[Relation], gold: Sequence[Relation]) -> dict[int
         for j, b in enumerate(theirs)
         if sentences[i][0] < extents[j][1]
         and extents[j][0] < sentences[i][1]
-        and min(overlaps := _overlaps(a, b, gold[j].implicit)) >= LEAST_OVERLAP
+        and min(overlaps := _overlaps(a, b, gold[j].implicit)) >= least
     ]
     pairs: dict[int, int] = {}
     for *_, i, j in sorted(candidates):
@@ -64,12 +74,14 @@ def sides(
 def score_relations(
     examples: Iterable[Example], *, implicit: bool, extension: str = storage.DEFAULT_EXTENSION
 ) -> dict[str, Any]:
-    """Precision, recall and F1 of core triples; for explicit hits, F1 of each qualifier too."""
-    core = PRFScore()
+    """Precision, recall and F1 of core triples; if explicit, also whole tuples and qualifiers."""
+    core, whole = PRFScore(), PRFScore()
     qualifiers = {} if implicit else {n: PRFScore() for n in ("negated", "uncertain", "source")}
     for predicted, gold in sides(examples, extension=extension, implicit=implicit):
         pairs = pair_up(predicted, gold)
-        core += PRFScore(tp=len(pairs), fp=len(predicted) - len(pairs), fn=len(gold) - len(pairs))
+        core += _hits(pairs, predicted, gold)
+        if not implicit:
+            whole += _hits(pair_up(predicted, gold, whole=True), predicted, gold)
         for name, score in qualifiers.items():
             for i, j in pairs.items():
                 ours, theirs = getattr(predicted[i], name), getattr(gold[j], name)
@@ -80,8 +92,19 @@ def score_relations(
         f"{kind}_p": core.precision,
         f"{kind}_r": core.recall,
         f"{kind}_f": core.fscore,
+        **({} if implicit else {"whole_f": whole.fscore}),
         **{f"{name}_f": score.fscore for name, score in qualifiers.items()},
     }
+
+
+def _hits(pairs: dict[int, int], predicted: list[Relation], gold: list[Relation]) -> PRFScore:
+    return PRFScore(tp=len(pairs), fp=len(predicted) - len(pairs), fn=len(gold) - len(pairs))
+
+
+def _whole(relation: Relation) -> Triple:
+    """The subject, all the relation's spans, and all the other arguments."""
+    subject, *others = (argument.text for argument in relation.arguments)
+    return subject, " ".join(span.text for span in relation.spans), " ".join(others)
 
 
 def _extent(spans: Sequence[Span]) -> tuple[int, int]:
