@@ -173,3 +173,12 @@ for name in ("langchain", "llamaindex"):
 """
     printed = python("-c", script)
     assert '".[langchain]"' in printed and '".[llamaindex]"' in printed
+
+
+def test_a_text_past_max_length_is_read_in_pieces(nlp, monkeypatch):
+    monkeypatch.setattr(nlp, "max_length", 20)
+    found = [edge[3] for edge in langchain_edges(nlp, [FARM])]
+    assert [(row["object"], row["object_start_char"]) for row in found] == [
+        ("honey", 10),
+        ("milk", 28),
+    ]

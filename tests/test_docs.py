@@ -12,7 +12,9 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["docs/usage.md", "docs/training.md"])
+@pytest.mark.parametrize(
+    "page", ["docs/usage.md", "docs/graphs.md", "docs/adapters.md", "docs/training.md"]
+)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}

@@ -10,6 +10,7 @@ import networkx
 import pandas
 import pytest
 import rdflib
+import wcwidth
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rdflib import RDF, RDFS
@@ -335,3 +336,10 @@ def test_row_33_names_survive_the_way_to_neo4j(nlp, tmp_path):
         'The "R&D, East" unit',
         "the lab's patent",
     ]
+
+
+def test_the_table_joins_pieces_and_lines_up_chinese(tmp_path):
+    export([samples()[0], samples()[-1]], tmp_path / "table.txt", "table")
+    name, header, _, english, chinese, _ = (tmp_path / "table.txt").read_text("utf-8").splitlines()
+    assert name == "notes.txt" and "to the abbey; in May" in english and "在…成立 上海" in chinese
+    assert wcwidth.width(chinese.removesuffix("1.00")) == header.index("Score")

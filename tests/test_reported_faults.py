@@ -4,6 +4,7 @@ The inputs are in assets/regression_inputs.txt, which keeps them out of training
 Rows 28 and 30 need a trained pipeline, and are in test_training.py.
 """
 
+import io
 import json
 import pickle
 from itertools import product
@@ -12,7 +13,8 @@ import pytest
 import spacy
 from spacy.tokens import Doc, DocBin
 
-from spacy_quore.formats.rows import json_lines, table
+from spacy_quore import Result
+from spacy_quore.formats.rows import write_json_lines, write_table
 
 from .util import dicts, python, triples
 
@@ -70,8 +72,14 @@ def test_exact_triples(nlp, row):
     assert triples(nlp(text)) == expected
 
 
+def written(writer, relations, document="d"):
+    file = io.BytesIO()
+    writer([Result(document, relations[0].sentence.doc, relations)], file)
+    return file.getvalue().decode()
+
+
 def exports(relation):
-    return json.loads(json_lines("d", [relation])), table("d", [relation])
+    return json.loads(written(write_json_lines, [relation])), written(write_table, [relation])
 
 
 def test_row_1_negation_is_kept_everywhere(nlp):
@@ -132,7 +140,7 @@ def test_row_19_offsets_hold_beyond_ascii(nlp, prefix):
 
 def test_row_20_a_relation_knows_its_sentence(nlp):
     relations = nlp("Bees make honey. Cows give milk.")._.relations
-    rows = [json.loads(line) for line in json_lines("farm.txt", relations).splitlines()]
+    rows = map(json.loads, written(write_json_lines, relations, "farm.txt").splitlines())
     assert [(row["document"], row["sentence"]["text"]) for row in rows] == [
         ("farm.txt", "Bees make honey."),
         ("farm.txt", "Cows give milk."),

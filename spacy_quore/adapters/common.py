@@ -2,27 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import groupby
 from threading import Lock
-from typing import NamedTuple
 
 import spacy
 from spacy.language import Language
 
-from .. import storage
+from ..formats.extraction import extract
 from ..formats.graph import Edge, Graph, Node
-from ..formats.results import Result
-from ..pipes.base import RelationPipe
+from ..formats.pieces import Document
 
 # Frameworks call from several threads, and the pipes share caches.
 _running = Lock()
-
-
-class Chunk(NamedTuple):
-    """A text that starts at `start_char` of its document."""
-
-    document: str
-    text: str
-    start_char: int
 
 
 @contextmanager
@@ -43,20 +35,19 @@ def checked_pipeline(nlp: Language | None) -> Language:
         nlp = spacy.blank("en")
         nlp.add_pipe("quore_relation")
         nlp.add_pipe("implicit_tuple")
-    if not any(isinstance(pipe, RelationPipe) for _, pipe in nlp.pipeline):
-        raise ValueError(
-            f"The pipeline finds no relations: it has only {nlp.pipe_names}. "
-            'Call nlp.add_pipe("quore_relation") first.'
-        )
+    extract(nlp, [])  # Refuses a pipeline that finds no relations.
     return nlp
 
 
-def extract_graphs(nlp: Language, chunks: list[Chunk]) -> list[tuple[Iterable[Node], list[Edge]]]:
+def extract_graphs(
+    nlp: Language, chunks: list[Document]
+) -> list[tuple[Iterable[Node], list[Edge]]]:
+    # A document's chunks share its id, so they travel under their numbers.
+    numbered = (replace(chunk, id=str(number)) for number, chunk in enumerate(chunks))
     graphs: list[tuple[Iterable[Node], list[Edge]]] = []
     with _running:
-        for chunk, doc in zip(chunks, nlp.pipe(chunk.text for chunk in chunks), strict=True):
-            result = Result(chunk.document, doc, storage.read_all(doc, nlp), chunk.start_char)
+        for number, pieces in groupby(extract(nlp, numbered), key=lambda piece: piece.document):
             graph = Graph()
-            edges = list(graph.read([result]))
-            graphs.append((graph.nodes.values(), edges))
+            edges = graph.read(replace(piece, document=chunks[int(number)].id) for piece in pieces)
+            graphs.append((graph.nodes.values(), list(edges)))
     return graphs

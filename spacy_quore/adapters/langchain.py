@@ -6,8 +6,8 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..formats import graph
-from .common import Chunk, checked_pipeline, extract_graphs, needs_extra
+from ..formats import graph, pieces
+from .common import checked_pipeline, extract_graphs, needs_extra
 
 with needs_extra("langchain", "langchain-neo4j"):
     from langchain_core.documents import Document
@@ -39,11 +39,11 @@ class QuoreGraphTransformer:
         return self.convert_to_graph_documents([document])[0]
 
 
-def _chunk(document: Document) -> Chunk:
+def _chunk(document: Document) -> pieces.Document:
     name = document.metadata.get("source", document.id or "")
     # A splitter gives -1 for a chunk that it cannot place.
     start = max(document.metadata.get("start_index") or 0, 0)
-    return Chunk(str(name), document.page_content, start)
+    return pieces.Document(str(name), document.page_content, start)
 
 
 def _graph_document(

@@ -7,7 +7,8 @@ from typing import Any
 from spacy.language import Language
 
 from ..formats.graph import Edge, Node
-from .common import Chunk, checked_pipeline, extract_graphs, needs_extra
+from ..formats.pieces import Document
+from .common import checked_pipeline, extract_graphs, needs_extra
 
 with needs_extra("llamaindex", "llama-index-core"):
     from llama_index.core.bridge.pydantic import Field
@@ -21,7 +22,7 @@ class QuorePathExtractor(TransformComponent):
     nlp: Language = Field(exclude=True)
 
     def __init__(self, nlp: Language | None = None) -> None:
-        super().__init__(nlp=checked_pipeline(nlp))
+        super().__init__(nlp=checked_pipeline(nlp))  # type: ignore[call-arg]
 
     @classmethod
     def class_name(cls) -> str:
@@ -37,11 +38,11 @@ class QuorePathExtractor(TransformComponent):
         return await asyncio.to_thread(self, nodes)
 
 
-def _chunk(node: BaseNode) -> Chunk:
+def _chunk(node: BaseNode) -> Document:
     text, start = node.get_content(MetadataMode.NONE), getattr(node, "start_char_idx", None)
     if node.ref_doc_id is None or start is None:
-        return Chunk(node.node_id, text, 0)
-    return Chunk(node.ref_doc_id, text, start)
+        return Document(node.node_id, text, 0)
+    return Document(node.ref_doc_id, text, start)
 
 
 def _attach(metadata: dict[str, Any], nodes: Iterable[Node], edges: list[Edge]) -> None:

@@ -3,13 +3,13 @@
 import json
 import re
 import shutil
-import textwrap
 from collections.abc import Iterable
 from itertools import chain, groupby, zip_longest
 from typing import BinaryIO
 
-import wasabi
+import wcwidth
 
+from ..characters import is_chinese
 from ..relation import Relation
 from .results import Result
 
@@ -35,37 +35,30 @@ def _table(document: str, rows: list[tuple[str, ...]]) -> str:
         return f"{_printable(document)}: no relations\n"
     rows = [_HEADER, *(tuple(map(_printable, row)) for row in rows)]
     columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
-    widths = [max(map(len, column)) for column in columns]
+    widths = [max(map(wcwidth.width, column)) for column in columns]
     room = shutil.get_terminal_size((120, 24)).columns - _SPACING * len(widths)
     while sum(widths) > room and max(widths) > _NARROWEST:
         widths[widths.index(max(widths))] -= 1
     wrapped = [
-        [textwrap.wrap(cell, width) for cell, width in zip(row, widths, strict=True)]
+        [wcwidth.wrap(cell, width) for cell, width in zip(row, widths, strict=True)]
         for row in zip(*columns, strict=True)
     ]
     header, *body = [list(zip_longest(*cells, fillvalue="")) for cells in wrapped]
     lines = [*header, ["-" * width for width in widths], *chain.from_iterable(body)]
-    text = wasabi.table(lines, widths=widths, spacing=_SPACING).strip("\n")
-    return "\n".join([_printable(document), *map(str.rstrip, text.split("\n")), "", ""])
+    padded = ((" " * _SPACING).join(map(wcwidth.ljust, line, widths)) for line in lines)
+    return "\n".join([_printable(document), *map(str.rstrip, padded), "", ""])
 
 
 def _cells(relation: Relation) -> tuple[str, ...]:
-    later = zip(relation.slots[1:], relation.arguments[2:], strict=False)
-    further = "; ".join(
-        " ".join(span.text for span in (*slot, argument)) for slot, argument in later
-    )
-    return (*relation.triples[0], further, f"{relation.score:.2f}", ", ".join(relation.qualifiers))
+    core, *others = relation.triples
+    if is_chinese(relation.label):  # The verb can come last, so a slot alone says too little.
+        further = [f"{words} {argument}" for _, words, argument in others]
+    else:
+        later = zip(relation.slots[1:], relation.arguments[2:], strict=False)
+        further = [" ".join(span.text for span in (*slot, argument)) for slot, argument in later]
+    return (*core, "; ".join(further), f"{relation.score:.2f}", ", ".join(relation.qualifiers))
 
 
 def _printable(text: str) -> str:
     """Control characters in a document must not reach the terminal as commands."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", "\ufffd", " ".join(text.split()))
-
-
-def table(document: str, relations: list[Relation]) -> str:
-    return _table(document, [_cells(relation) for relation in relations])
-
-
-def json_lines(document: str, relations: list[Relation]) -> str:
-    records = Result(document, relations[0].sentence.doc, relations).records() if relations else ()
-    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
