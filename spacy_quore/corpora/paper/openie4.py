@@ -38,13 +38,20 @@ def read_span_oie(path: Path, dropped: Counter[str]) -> Iterator[Context]:
 def read_tupleinf(path: Path, dropped: Counter[str]) -> Iterator[Context]:
     """TupleInf (Khot et al., 2017) as Markdown: each quoted sentence has a table of tuples."""
     with expecting("TupleInf's Markdown", path):
-        for number, block in enumerate(path.read_text(encoding="utf-8").split("\n> ")[1:]):
+        blocks = re.split(r"^> ", path.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]
+        if not blocks:
+            raise ValueError("no line starts with '> '")
+        for number, block in enumerate(blocks):
             sentence, _, table = block.partition("\n")
-            extractions = [
-                _Extraction(float(score), [_TIME_OR_PLACE.sub("", p) for p in parts.split("; ")])
-                for score, parts in _ROW.findall(table)
-            ]
+            extractions = map(_from_row, re.findall(r"^\| \d.*", table, flags=re.MULTILINE))
             yield from _context(sentence, extractions, f"{path.stem}_{number}", dropped)
+
+
+def _from_row(row: str) -> _Extraction:
+    if not (match := _ROW.match(row)):
+        raise ValueError(f"no tuple in {row!r}")
+    parts = [_TIME_OR_PLACE.sub("", part) for part in match[2].split("; ")]
+    return _Extraction(float(match[1]), parts)
 
 
 def _context(

@@ -36,6 +36,7 @@ FULL_FILES = {
 }
 SPAN_OIE_FILE = "structured_data.json"
 
+_QASRL = "qasrl-bank/orig-dev.jsonl"
 _PROPBANK = ("propbank-ewt-gold_skel.tar.gz", "ud-ewt-documents.tar.gz")
 
 Reader = Callable[[Path, Counter[str]], Iterable[Context]]
@@ -45,7 +46,7 @@ Splits = dict[str, list[Context]]  # By "corpus/split".
 class PaperCorpora(NamedTuple):
     splits: Splits
     dropped: dict[str, Counter[str]]  # Tuples by reason, for each source file and each split.
-    notes: list[str]  # Which optional assets were used or missed.
+    notes: list[str]  # On the conversion, and on the optional assets that were used or missed.
 
 
 class _Sources:
@@ -74,7 +75,8 @@ def build_corpora(assets: Path, *, seed: int = 0) -> PaperCorpora:
 
 def _lsoie(sources: _Sources, seed: int) -> Splits:
     wiki = sources.read(read_lsoie_indexed, "lsoie/lsoie_wiki_joint_dev.gold")
-    science = sources.read(partial(read_qasrl, domain="science"), "qasrl-bank/orig-dev.jsonl")
+    science = sources.read(partial(read_qasrl, domain="science"), _QASRL)
+    sources.notes.append(_agreement(wiki, sources.downloads / _QASRL))
     test = "quore-lsoie-wiki/LS_WIKI_TEST_QM"
     return {
         "lsoie_wiki/train": wiki + science,
@@ -85,6 +87,16 @@ def _lsoie(sources: _Sources, seed: int) -> Splits:
         "lsoie_sci/dev": _sample(science, SCIENCE_DEV_SENTENCES, seed),
         "lsoie_sci/test": _science_test(sources),
     }
+
+
+def _agreement(lsoie: list[Context], qasrl: Path) -> str:
+    """Both corpora have the wiki sentences, so those show how faithful the conversion is."""
+    ours = Counter(map(_query_key, read_qasrl(qasrl, Counter(), domain="wiki")))
+    shared = ours & Counter(map(_query_key, lsoie))
+    return (
+        f"The QA-SRL conversion gives {ours.total()} wiki dev queries, "
+        f"and {shared.total()} of LSOIE's {len(lsoie)} are among them."
+    )
 
 
 def _sample(contexts: list[Context], sentences: int, seed: int) -> list[Context]:
@@ -120,7 +132,7 @@ def _openie4(sources: _Sources, seed: int) -> Splits:
 
 
 def _pretraining(sources: _Sources, known: list[Context]) -> list[Context]:
-    contexts = []
+    contexts: list[Context] = []
     roles, treebank = (sources.downloads / "propbank-ewt" / name for name in _PROPBANK)
     if roles.exists() and treebank.exists():
         contexts += read_propbank(roles, treebank, sources.dropped[roles.name])
