@@ -65,7 +65,7 @@ def find_documents(paths: str | Path | Iterable[str | Path]) -> list[Path]:
             files.append(path)
         elif path.is_dir():
             files += _documents_under(path)
-        elif path.exists():
+        elif os.path.lexists(path):
             files.append(path)
         else:
             raise ValueError(

@@ -73,6 +73,8 @@ class _Text:
 
 
 def _treatment(tag: str, attributes: Attributes) -> Callable[[str], str] | None:
+    if tag in ("html", "body"):  # Some pages stay hidden until a script has run.
+        return None
     if (
         _NOT_PROSE.fullmatch(tag)
         or "hidden" in attributes
@@ -80,7 +82,7 @@ def _treatment(tag: str, attributes: Attributes) -> Callable[[str], str] | None:
         or attributes.get("role") == "navigation"
     ):
         return lambda _: ""
-    if tag == "math" or "math" in attributes.get("class", "").split():
+    if tag == "math" or (tag in ("span", "div") and "math" in attributes.get("class", "").split()):
         return lambda _: OMITTED
     if tag == "br":
         return lambda _: _LINE_BREAK

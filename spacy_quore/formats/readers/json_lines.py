@@ -14,6 +14,7 @@ _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
 _REST_OF_LINE = re.compile(r".*")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _DECODER = json.JSONDecoder()
+_ABSENT = object()
 
 
 def read_json_lines(source: Source) -> Iterator[Document | UnreadableError]:
@@ -26,6 +27,7 @@ def read_json_lines(source: Source) -> Iterator[Document | UnreadableError]:
         if isinstance(record, str):
             record = {wanted: record}
         if not isinstance(record, dict):
+            number += 1
             yield UnreadableError(place, f"is not a JSON object: {record}.")
             continue
         text = _value(record, wanted)
@@ -46,9 +48,6 @@ def read_json_lines(source: Source) -> Iterator[Document | UnreadableError]:
     if without_text:
         message = f"{source.name}: skipped records with no field {wanted!r}: {without_text:,}"
         warnings.warn(message, stacklevel=2)
-
-
-_ABSENT = object()
 
 
 def _value(record: dict[str, Any], name: str) -> Any:
@@ -87,7 +86,7 @@ def _records(source: Source) -> Iterator[tuple[int, Any]]:
                 continue
             if start == len(text):
                 break
-            value, end = ValueError(error.msg), _end(_REST_OF_LINE, text, start)
+            value, end = ValueError(error.msg.removesuffix(" at")), _end(_REST_OF_LINE, text, start)
         if started or text[start] in '{"':
             started = True
             yield line, value

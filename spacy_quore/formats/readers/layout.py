@@ -91,8 +91,10 @@ def paragraphs(pages: list[list[Line]]) -> Iterator[str]:
 
 def _follows(last: Glyph, glyph: Glyph) -> bool:
     size = max(glyph.size, last.size)
-    gap = glyph.left - last.right
-    return abs(glyph.baseline - last.baseline) < _SAME_LINE * size and abs(gap) < _CELL_GAP * size
+    gap = abs(glyph.left - last.right) / size
+    # A typewriter font's spaces are over twice as wide, and a justified line stretches them.
+    widest = _CELL_GAP * (3 if _is_code_font(glyph.font) and _is_code_font(last.font) else 1)
+    return abs(glyph.baseline - last.baseline) < _SAME_LINE * size and gap < widest
 
 
 def _line(glyphs: list[Glyph]) -> Line:

@@ -41,7 +41,7 @@ def read_pdf(source: Source) -> Iterator[Document]:
     with parsing(_KIND):
         for page in PDFPage.create_pages(document):
             PDFPageInterpreter(device.rsrcmgr, device).process_page(page)
-    text = prose(paragraphs(device.pages))
+        text = prose(paragraphs(device.pages))
     if device.unknown > device.known:
         raise ValueError("has fonts that do not say which letters they draw. Run OCR on it first.")
     if not device.known:
