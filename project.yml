@@ -12,7 +12,7 @@ vars:
 directories: ["assets", "corpus", "training", "benchmarks/results"]
 
 workflows:
-  english: [fetch, convert, augment, train, calibrate, bundle, evaluate]
+  english: [fetch, convert-labelled, augment, train, calibrate, bundle, evaluate]
   implicit: [fetch, questions, convert-implicit, train-baseline, evaluate-implicit]
 
 commands:
@@ -21,10 +21,10 @@ commands:
     script:
       - "python -m spacy_quore fetch"
 
-  - name: convert
+  - name: convert-labelled
     help: "Turn the labelled sentences into Docs, keeping every test sentence out of train"
     script:
-      - "python -m spacy_quore convert corpus"
+      - "python -m spacy_quore convert-labelled corpus"
     deps: [assets/manifest.tsv, assets/model-labelled, assets/regression_inputs.txt]
     outputs:
       - corpus/train.spacy

@@ -299,7 +299,7 @@ def test_the_full_corpora_add_only_to_train(assets, tmp_path):
 
 
 def test_convert_writes_labelled_and_unlabelled_chinese(assets, tmp_path):
-    run("convert", tmp_path, "--assets", assets, "--lang", "zh")
+    run("convert-labelled", tmp_path, "--assets", assets, "--lang", "zh")
     found = {path.stem: [doc.text for doc in docs(path)] for path in tmp_path.glob("*.spacy")}
     assert found == {
         "train": ["子胜丑"],
@@ -314,6 +314,6 @@ def test_convert_writes_labelled_and_unlabelled_chinese(assets, tmp_path):
 
 
 def test_convert_refuses_a_language_without_labels(assets, tmp_path):
-    result = CliRunner().invoke(app, ["convert", str(tmp_path), "--assets", str(assets)])
+    result = CliRunner().invoke(app, ["convert-labelled", str(tmp_path), "--assets", str(assets)])
     assert result.exit_code == 1
     assert "*.en.jsonl" in result.output

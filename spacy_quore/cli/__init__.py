@@ -4,7 +4,7 @@ import typer
 
 from .bundle import bundle, calibrate
 from .chinese_corpora import convert_chinese
-from .corpus import augment, convert, fetch
+from .corpus import augment, convert_labelled, fetch
 from .distil import distil, label, student
 from .errors import with_plain_errors
 from .evaluate import evaluate
@@ -21,7 +21,7 @@ for command in (extract, questions):
     app.command()(with_plain_errors(command))
 for step in (
     fetch,
-    convert,
+    convert_labelled,
     convert_implicit,
     convert_chinese,
     convert_paper,

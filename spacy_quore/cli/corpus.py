@@ -15,9 +15,9 @@ from wasabi import msg
 
 from ..corpora import downloads
 from ..corpora.augment import augment as augment_docs
-from ..corpora.chinese.unlabelled import read_unlabelled
 from ..corpora.held_out import HeldOut, read_held_out
 from ..corpora.labelled import read_assets, to_doc
+from ..corpora.unlabelled import read_unlabelled
 
 Assets = Annotated[Path, typer.Option(exists=True, file_okay=False, help="The project's assets.")]
 
@@ -42,15 +42,15 @@ def fetch(
     msg.good(f"{len(manifest)} files are in {assets / 'downloads'}")
 
 
-def convert(
+def convert_labelled(
     output: Annotated[Path, typer.Argument(file_okay=False, help="Folder for the .spacy files.")],
     assets: Assets = Path("assets"),
     lang: Annotated[str, typer.Option(help="The language: en or zh.")] = "en",
+    unlabelled: Annotated[
+        bool, typer.Option(help="Also write the corpora's other sentences, for a teacher to label.")
+    ] = False,
 ) -> None:
-    """Write the model-labelled sentences as train, dev and test Docs, with no leak into train.
-
-    Chinese also gets unlabelled.spacy: the corpora's other sentences, for a teacher to label.
-    """
+    """Write the model-labelled sentences as train, dev and test Docs, with no leak into train."""
     rows = list(read_assets(assets, lang))
     if not rows:
         raise ValueError(f"No file *.{lang}.jsonl in {assets / 'model-labelled'} has any rows.")
@@ -61,8 +61,8 @@ def convert(
         splits[row["split"]].append(doc)
         if row["split"] != "train" and "source" not in row:
             splits[f"{row['split']}-written"].append(doc)
-    if lang == "zh":
-        texts = read_unlabelled(assets / "downloads", (row["text"] for row in rows))
+    if unlabelled:
+        texts = read_unlabelled(assets / "downloads", (row["text"] for row in rows), lang)
         splits["unlabelled"] = list(nlp.pipe(texts))
     held_out = read_held_out(assets)
     counts = {}

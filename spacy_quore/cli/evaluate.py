@@ -31,7 +31,9 @@ class Split(StrEnum):
 
 
 def evaluate(
-    corpus: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="From `convert`.")],
+    corpus: Annotated[
+        Path, typer.Argument(exists=True, file_okay=False, help="From `convert-labelled`.")
+    ],
     split: Split = Split.dev,
     model: Model = None,
     assets: Assets = Path("assets"),
