@@ -272,6 +272,21 @@ def test_a_pdf_that_only_restricts_editing_is_read(blocks):
     assert blocks("a.pdf", pdf.output()) == [LONG]
 
 
+def test_a_pdf_with_a_damaged_or_scanned_page_gives_a_warning(blocks):
+    pdf = new_pdf()
+    paragraph(pdf, "Owls hunt voles.")
+    pdf.add_page()
+    paragraph(pdf, LONG)
+    pdf.add_page()
+    pdf.image(Image.new("L", (40, 40)))
+    data = pdf.output()
+    start = data.index(b"\nstream\n") + len(b"\nstream\n")
+    data[start : start + 4] = b"\xff" * 4
+    with pytest.warns(UserWarning) as caught:
+        assert blocks("a.pdf", data) == [LONG]
+    assert "damaged" in str(caught[0].message) and "no text: 1" in str(caught[1].message)
+
+
 def locked_pdf():
     pdf = new_pdf()
     pdf.set_encryption(owner_password="owner", user_password="user")

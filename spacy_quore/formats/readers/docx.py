@@ -14,7 +14,7 @@ from .prose import is_code_font
 from .source import Source, parsing
 
 MAX_MEGABYTES = 200
-MAX_UNPACKED_MEGABYTES = 50
+MAX_UNPACKED_MEGABYTES = 30  # Parsing takes some sixty times as much memory.
 
 _KIND = "a DOCX file"
 _COMPOUND_FILE = bytes.fromhex("d0cf11e0")  # Word wraps an encrypted document in one.

@@ -7,13 +7,19 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
+from pdfminer.ascii85 import ascii85decode
 from pdfminer.pdfdevice import PDFTextDevice
 from pdfminer.pdfdocument import PDFDocument, PDFEncryptionError
 from pdfminer.pdffont import PDFFont, PDFUnicodeNotDefined
 from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
 from pdfminer.pdfpage import PDFPage
 from pdfminer.pdfparser import PDFParser
-from pdfminer.pdftypes import PDFObjectNotFound, PDFStream
+from pdfminer.pdftypes import (
+    LITERALS_ASCII85_DECODE,
+    LITERALS_FLATE_DECODE,
+    PDFObjectNotFound,
+    PDFStream,
+)
 from pdfminer.psparser import LIT
 
 from ..pieces import Document
@@ -36,7 +42,7 @@ def read_pdf(source: Source) -> Iterator[Document]:
         document = _open(data)
     if document is None:
         raise ValueError("is encrypted. Save a copy with no password.")
-    source.check_deflated(_streams(document), MAX_UNPACKED_MEGABYTES)
+    damaged = source.check_deflated(_streams(document), MAX_UNPACKED_MEGABYTES)
     device = _Pages(PDFResourceManager())
     with parsing(_KIND):
         for page in PDFPage.create_pages(document):
@@ -44,8 +50,12 @@ def read_pdf(source: Source) -> Iterator[Document]:
         text = prose(paragraphs(device.pages))
     if device.unknown > device.known:
         raise ValueError("has fonts that do not say which letters they draw. Run OCR on it first.")
+    if damaged and not device.known:
+        raise ValueError("is damaged: its pages cannot be unpacked.")
     if not device.known:
         raise ValueError("has no text. If it is a scan, run OCR on it first.")
+    if damaged:
+        warnings.warn(f"{source.name}: parts are damaged, so text may be missing", stacklevel=2)
     if device.scans:
         message = f"{source.name}: pages with pictures but no text: {device.scans:,}"
         warnings.warn(message, stacklevel=2)
@@ -61,7 +71,7 @@ def _open(data: bytes) -> PDFDocument | None:
 
 
 def _streams(document: PDFDocument) -> Iterator[bytes]:
-    """The packed data that reading the text may unpack, which is all but the pictures."""
+    """The deflated data that reading the text may unpack, which is all but the pictures."""
     with parsing(_KIND):
         for number in {number for table in document.xrefs for number in table.get_objids()}:
             try:
@@ -72,7 +82,11 @@ def _streams(document: PDFDocument) -> Iterator[bytes]:
                 data = stream.get_rawdata() or b""
                 if stream.decipher:
                     data = stream.decipher(number, stream.genno or 0, data, stream.attrs)
-                yield data
+                filters = [name for name, _ in stream.get_filters()]
+                if filters and filters[0] in LITERALS_ASCII85_DECODE:
+                    data, filters = ascii85decode(data), filters[1:]
+                if filters and filters[0] in LITERALS_FLATE_DECODE:
+                    yield data
 
 
 class _Pages(PDFTextDevice):

@@ -5,7 +5,7 @@ import io
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
@@ -62,15 +62,18 @@ class Source:
                 "Split it, or raise --max-size."
             )
 
-    def check_deflated(self, streams: Iterable[bytes], megabytes: float) -> None:
-        """Measure what zlib streams unpack to, without keeping it."""
-        size = 0
+    def check_deflated(self, streams: Iterable[bytes], megabytes: float) -> int:
+        """Measure what zlib streams unpack to, without keeping it. Returns how many are damaged."""
+        size = damaged = 0
         for data in streams:
             inflater = zlib.decompressobj()
-            with suppress(zlib.error):  # Damage is for the format's own parser to judge.
+            try:
                 while not inflater.eof and (part := inflater.decompress(data, 16 * MEGABYTE)):
                     data, size = inflater.unconsumed_tail, size + len(part)
                     self.check_size(size, megabytes, "unpacks to")
+            except zlib.error:
+                damaged += 1
+        return damaged
 
     def read_bytes(self, megabytes: float) -> bytes:
         return b"".join(self._within(megabytes))
