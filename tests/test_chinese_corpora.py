@@ -299,7 +299,7 @@ def test_the_full_corpora_add_only_to_train(assets, tmp_path):
 
 
 def test_convert_writes_labelled_and_unlabelled_chinese(assets, tmp_path):
-    run("convert-labelled", tmp_path, "--assets", assets, "--lang", "zh")
+    run("convert-labelled", tmp_path, "--assets", assets, "--lang", "zh", "--unlabelled")
     found = {path.stem: [doc.text for doc in docs(path)] for path in tmp_path.glob("*.spacy")}
     assert found == {
         "train": ["子胜丑"],

@@ -48,11 +48,12 @@ def experiment(
         overrides = {"paths.train": str(data / "train.spacy"), "paths.dev": str(dev)}
         if "start" in row:
             overrides["paths.start"] = str(runs / row["start"] / "model-best")
-        config = spacy.util.load_config(plan.parent / row["config"], overrides | row["settings"])
+        path = plan.parent / row.get("config", "query_encoder.cfg")
+        config = spacy.util.load_config(path, overrides | row.get("settings", {}))
         earlier = run(row["start"]) if "start" in row else ""
         digest = hashlib.sha256((earlier + config.to_str()).encode())
-        for path in sorted({dev, *data.glob("*.spacy")}):
-            digest.update(path.read_bytes())
+        for file in sorted({dev, *data.glob("*.spacy")}):
+            digest.update(file.read_bytes())
         receipt = folder / "finished"
         if not receipt.exists() or receipt.read_text() != digest.hexdigest():
             msg.info(f"Training {name}; the log is {folder / 'train.log'}")

@@ -28,7 +28,10 @@ def read_labelled(path: Path, sources: Mapping[str, str]) -> Iterator[Row]:
     """Rows that all have `text`: a stand-off row takes it from `sources`."""
     for row in srsly.read_jsonl(path):
         if "text" not in row:
-            text = sources.get(row["source"], "")
+            name, _, characters = row["source"].partition("#")
+            text = sources.get(name, "")
+            if characters:
+                text = text[slice(*map(int, characters.split("-")))]
             if not sha1(text.encode(), usedforsecurity=False).hexdigest().startswith(row["sha1"]):
                 raise ValueError(
                     f"{path} labels {row['source']}, which is missing or has changed. "
@@ -39,20 +42,24 @@ def read_labelled(path: Path, sources: Mapping[str, str]) -> Iterator[Row]:
 
 
 def read_sources(downloads: Path) -> dict[str, str]:
-    """The English sentences that stand-off rows can name."""
+    """The English sentences and paragraphs that stand-off rows can name."""
     sources = {}
-    for path in downloads.glob("wikisplit/*.tsv"):
+    for path in sorted(downloads.glob("wikisplit/*.tsv")):
         with path.open(encoding="utf-8") as lines:
             for number, line in enumerate(lines, start=1):
                 sources[f"wikisplit/{path.name}:{number}"] = line.partition("\t")[0]
-    for path in downloads.glob("qasrl-bank/*.jsonl"):
+    for path in downloads.glob("qasrl-bank/orig-dev.jsonl"):
         for row in srsly.read_jsonl(path):
             sources[f"qasrl-bank/{path.name}:{row['sentenceId']}"] = " ".join(row["sentenceTokens"])
-    for path in downloads.glob("ud-gum-open/dep/*.conllu"):
+    for path in sorted(downloads.glob("ud-gum-open/dep/*.conllu")):
         for block in path.read_text(encoding="utf-8").split("\n\n"):
             comments = dict(line.partition(" = ")[::2] for line in block.split("\n"))
             if "# sent_id" in comments:
                 sources[f"ud-gum-open:{comments['# sent_id']}"] = comments["# text"]
+    for path in sorted(downloads.glob("squad/*.json")):
+        articles: Any = srsly.read_json(path)
+        paragraphs = (p["context"] for article in articles["data"] for p in article["paragraphs"])
+        sources |= {f"squad/{path.name}:{n}": text for n, text in enumerate(paragraphs, start=1)}
     return sources
 
 
