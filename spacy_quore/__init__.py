@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .formats.extraction import extract
     from .formats.pieces import Document
     from .formats.readers.source import UnreadableError
+    from .formats.report.rendering import render
     from .formats.results import Result
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "extract",
     "read_documents",
     "register_extension",
+    "render",
     "to_frame",
     "to_networkx",
 ]
@@ -34,6 +36,7 @@ _LAZY_MODULES = {
     "extract": "formats.extraction",
     "read_documents": "formats.documents",
     "Result": "formats.results",
+    "render": "formats.report.rendering",
     "export": "formats.exports",
     "to_frame": "formats.exports",
     "to_networkx": "formats.exports",
