@@ -1,6 +1,6 @@
 """The project's JSON lines of labelled sentences, as Docs with relations."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from hashlib import sha1
 from pathlib import Path
 from typing import Any
@@ -86,17 +86,18 @@ def to_doc(row: Row, nlp: Language) -> Doc:
             raise ValueError(f"The offsets {offsets} hold no word of {text!r}.")
         return found
 
-    relations = [
-        Relation(
-            arguments=tuple(map(span, relation["arguments"])),
-            slots=tuple(tuple(map(span, slot)) for slot in relation.get("slots", ())),
-            phrase=relation.get("implicit"),
-            negated=relation.get("neg", False),
-            uncertain=relation.get("maybe", False),
-            source=span(relation["by"]) if "by" in relation else None,
-            sentence=doc[:],
-        )
-        for relation in row["relations"]
-    ]
-    storage.write(doc, relations)
+    storage.write(doc, [to_relation(fields, span, doc[:]) for fields in row["relations"]])
     return doc
+
+
+def to_relation(fields: Row, span: Callable[[list[int]], Span], sentence: Span) -> Relation:
+    """span: finds the words at a pair of offsets."""
+    return Relation(
+        arguments=tuple(map(span, fields["arguments"])),
+        slots=tuple(tuple(map(span, slot)) for slot in fields.get("slots") or ()),
+        phrase=fields.get("implicit"),
+        negated=bool(fields.get("neg")),
+        uncertain=bool(fields.get("maybe")),
+        source=span(fields["by"]) if fields.get("by") else None,
+        sentence=sentence,
+    )

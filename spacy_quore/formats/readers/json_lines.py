@@ -22,7 +22,7 @@ def read_json_lines(source: Source) -> Iterator[Document | UnreadableError]:
     number = without_text = 0
     names: list[str] = []
     has_ids = False
-    for line, record in _records(source):
+    for line, record in json_records(source):
         place = f"{source.name}, line {line},"
         if isinstance(record, str):
             record = {wanted: record}
@@ -65,7 +65,7 @@ def _string(value: Any) -> str:
     return "" if value is None or value is _ABSENT else _LONE_SURROGATE.sub("\ufffd", str(value))
 
 
-def _records(source: Source) -> Iterator[tuple[int, Any]]:
+def json_records(source: Source) -> Iterator[tuple[int, Any]]:
     """Each value with its line number; for a line that is not JSON, the error."""
     chunks = source.text_chunks()
     text, start, line = "", 0, 1
