@@ -4,12 +4,14 @@ import typer
 
 from .bundle import bundle, calibrate
 from .chinese_corpora import convert_chinese
+from .convert import convert
 from .corpus import augment, convert_labelled, fetch
 from .distil import distil, label, student
 from .errors import with_plain_errors
 from .evaluate import evaluate
 from .experiments import experiment, report_experiments, score_queries
 from .extract import extract
+from .fine_tune import fine_tune
 from .implicit import convert_implicit, evaluate_implicit
 from .paper_corpora import add_negatives, convert_paper
 from .questions import questions
@@ -17,7 +19,7 @@ from .questions import questions
 app = typer.Typer(
     help="Open relation extraction for spaCy.", no_args_is_help=True, add_completion=False
 )
-for command in (extract, questions):
+for command in (extract, convert, fine_tune, questions):
     app.command()(with_plain_errors(command))
 for step in (
     fetch,

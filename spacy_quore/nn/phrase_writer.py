@@ -30,6 +30,21 @@ class PhraseWriter(nn.Module):
         self.generate = nn.Linear(width, len(self.vocabulary))
         self.point = nn.Linear(width, width)
 
+    @torch.no_grad()
+    def add_words(self, words: Sequence[str]) -> None:
+        """A new word starts out unlikely, and is read as it was when it could only be copied."""
+        self.ids |= {word: index for index, word in enumerate(words, len(self.vocabulary))}
+        self.vocabulary += words
+        embed, generate = self.embed, self.generate
+        for layer, name, row in (
+            (embed, "weight", embed.weight[_COPIED]),
+            (generate, "weight", generate.weight.mean(dim=0)),
+            (generate, "bias", generate.bias.min()),
+        ):
+            rows = row.expand(len(words), *row.shape)
+            setattr(layer, name, nn.Parameter(torch.cat([getattr(layer, name), rows])))
+        embed.num_embeddings = generate.out_features = len(self.vocabulary)
+
     def loss(
         self,
         pairs: Tensor,

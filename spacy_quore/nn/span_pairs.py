@@ -48,6 +48,12 @@ class SpanPairs(Network):
     def untrained(cls, lessons: Sequence[Lesson], **settings: Any) -> Self:
         return cls(vocabulary=_vocabulary(lessons), **settings)
 
+    def grow_vocabulary(self, lessons: Sequence[Lesson]) -> None:
+        """Make a trained network ready to learn these lessons' phrases too."""
+        words = [word for word in _vocabulary(lessons) if word not in self.writer.ids]
+        self.writer.add_words(words)
+        self.settings["vocabulary"] = [*self.settings["vocabulary"], *words]
+
     def extract(
         self, vectors: Tensor, mask: Tensor, words: Sequence[list[str]], *, threshold: float
     ) -> list[list[WordTuple]]:

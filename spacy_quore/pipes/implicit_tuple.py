@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -11,7 +11,9 @@ from thinc.api import Model
 
 from .. import storage
 from ..gold import STRINGS
+from ..layers.shim import NetworkShim
 from ..nn.seq2seq import Parts, Seq2Seq, Translation
+from ..nn.span_pairs import SpanPairs
 from ..relation import Relation, Triple
 from ..scoring.carb import score_carb
 from ..scoring.extraction import Extraction
@@ -24,6 +26,28 @@ from .base import RelationPipe
 class ImplicitTuple(RelationPipe):
     factory = "implicit_tuple"
     implicit = True
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        from_bundle: bool = False,
+        from_pipeline: str | None = None,
+    ) -> None:
+        super().initialize(
+            get_examples, nlp=nlp, from_bundle=from_bundle, from_pipeline=from_pipeline
+        )
+        if from_bundle or from_pipeline:
+            self.grow_vocabulary(list(get_examples()))
+
+    def grow_vocabulary(self, examples: list[Example]) -> None:
+        """Let trained weights learn to write these examples' phrases."""
+        shim = cast(NetworkShim, self.model.shims[0])
+        if shim.kind is SpanPairs and shim.has_weights:
+            network = shim.trainable()
+            network.grow_vocabulary(self._training_job(examples).items)
+            shim.reset(network)
 
     def _find(self, parts: list[Window], originals: dict[Doc, Doc]) -> Iterator[Relation]:
         for sentence, group in groupby(super()._find(parts, originals), key=lambda r: r.sentence):

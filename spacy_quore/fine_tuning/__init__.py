@@ -1,0 +1,1 @@
+"""Fine-tuning the bundled weights on a user's labels."""
