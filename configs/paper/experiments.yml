@@ -16,6 +16,9 @@ settings:
     training.optimizer.learn_rate.initial_rate: 0.00004
     training.max_steps: 1500
     training.eval_frequency: 300
+  ablation: &ablation
+    <<: *short
+    training.max_steps: 450
   chinese: &chinese
     <<: *short
     nlp.lang: zh
@@ -89,84 +92,84 @@ experiments:
     corpus: lsoie_wiki
     paper: 0.9650
     settings:
-      <<: *short
+      <<: *ablation
       components.quore_relation.model.heads: sse
       components.quore_relation.model.template: qm
   sse_none:
     corpus: lsoie_wiki
     paper: 0.9654
     settings:
-      <<: *short
+      <<: *ablation
       components.quore_relation.model.heads: sse
       components.quore_relation.model.template: none
   sse_comma:
     corpus: lsoie_wiki
     paper: 0.9660
     settings:
-      <<: *short
+      <<: *ablation
       components.quore_relation.model.heads: sse
       components.quore_relation.model.template: comma
   sse_english:
     corpus: lsoie_wiki
     paper: 0.9663
     settings:
-      <<: *short
+      <<: *ablation
       components.quore_relation.model.heads: sse
       components.quore_relation.model.template: english
   qasl_qm:
     corpus: lsoie_wiki
     paper: 0.9611
     settings:
-      <<: *short
+      <<: *ablation
       components.quore_relation.model.heads: qasl
       components.quore_relation.model.template: qm
   qasl_none:
     corpus: lsoie_wiki
     paper: 0.9548
     settings:
-      <<: *short
+      <<: *ablation
       components.quore_relation.model.heads: qasl
       components.quore_relation.model.template: none
   qasl_comma:
     corpus: lsoie_wiki
     paper: 0.9537
     settings:
-      <<: *short
+      <<: *ablation
       components.quore_relation.model.heads: qasl
       components.quore_relation.model.template: comma
   qasl_english:
     corpus: lsoie_wiki
     paper: 0.9585
     settings:
-      <<: *short
+      <<: *ablation
       components.quore_relation.model.heads: qasl
       components.quore_relation.model.template: english
   both_qm:
     corpus: lsoie_wiki
     paper: 0.9650
     settings:
-      <<: *short
+      <<: *ablation
       components.quore_relation.model.heads: both
       components.quore_relation.model.template: qm
   both_none:
     corpus: lsoie_wiki
     paper: 0.9664
     settings:
-      <<: *short
+      <<: *ablation
       components.quore_relation.model.heads: both
       components.quore_relation.model.template: none
   both_comma:
     corpus: lsoie_wiki
     paper: 0.9674
     settings:
-      <<: *short
+      <<: *ablation
       components.quore_relation.model.heads: both
       components.quore_relation.model.template: comma
   both_english:
     corpus: lsoie_wiki
     paper: 0.9640
     settings:
-      <<: *short
+      <<: *ablation
       components.quore_relation.model.heads: both
       components.quore_relation.model.template: english
   coer:
