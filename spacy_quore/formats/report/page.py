@@ -17,7 +17,16 @@ from .assets import read_assets
 from .passages import Passage, kinds, passages, reading
 
 _STYLES = ("tuples.css", "report.css")
-_SCRIPTS = ("elements.js", "layout.js", "graph.js", "table.js", "text.js", "report.js")
+_SCRIPTS = (
+    "elements.js",
+    "links.js",
+    "layout.js",
+    "labels.js",
+    "graph.js",
+    "table.js",
+    "text.js",
+    "report.js",
+)
 # Text without relations is cut this fine, so that the page can show a little at a time.
 _PLAIN_LENGTH = 2_000
 

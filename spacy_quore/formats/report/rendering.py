@@ -43,18 +43,19 @@ def render(
     if isinstance(docs, Span):
         docs = docs.as_doc(copy_user_data=True)
     results = list(as_results(docs, extension))
+    total = sum(len(result.relations) for result in results)
     blocks, shown, longest = [], 0, 0
     for result in results:
         text = result.doc.text
         for passage in passages(result):
-            if limit is not None and shown >= limit:
+            if limit is not None and limit <= shown < total:
                 break
             if len(results) > 1 and not (result.start_char or passage.start):
                 blocks.append(f'<div class="q-document">{escape(result.document)}</div>')
             blocks.append(_passage(passage, text, result.doc.lang_))
             shown += len(passage.relations)
             longest = max(longest, len(passage.relations))
-    blocks.append(_note(shown, sum(len(result.relations) for result in results), limit))
+    blocks.append(_note(shown, total))
     styles = read_assets("tuples.css", "rendering.css") + "".join(_pointing_styles(longest))
     html = f"{_ROOT}<style>{styles}</style>{''.join(blocks)}</div>"
     return Rendering(html.encode(errors="backslashreplace").decode())
@@ -90,13 +91,13 @@ def _tuple(relation: Relation) -> str:
     for kind, words in found.items():
         fields.append(f'<code class="{_classes("badge", kind)}">{escape(words)}</code>')
     return (
-        f'<li class="{_classes("tuple", *found)}" tabindex="0"><span>{" ".join(fields)}</span> '
+        f'<li class="{_classes("tuple", *found)}" tabindex="0">{" ".join(fields)} '
         f'<small class="q-score">{relation.score:.2f}</small></li>'
     )
 
 
-def _note(shown: int, total: int, limit: int | None) -> str:
-    if limit is not None and shown >= limit:
+def _note(shown: int, total: int) -> str:
+    if shown < total:
         words = f"Stopped at {shown:,} of {total:,} tuples. Pass limit=None to see everything."
     else:
         words = "" if total else "No relations."

@@ -1,45 +1,8 @@
 // The graph. Zooming spreads the nodes but keeps text its size, so more labels find room.
 
-const LINKS_PER_NODE = 3;
-const LONGEST_LABEL = 28;
-const BEND = 26;
-
-/** Edges with the same ends, words and kinds are drawn as one link. */
-function linksOf(tuples, names) {
-  const [nodes, links] = [new Map(), new Map()];
-  const node = (id) => {
-    if (!nodes.has(id)) nodes.set(id, { id, name: names[id], degree: 0 });
-    nodes.get(id).degree++;
-    return nodes.get(id);
-  };
-  for (const tuple of tuples) {
-    for (const [from, words, to] of tuple.edges) {
-      const ends = [node(from), node(to)];
-      const key = `${from} ${to} ${tuple.kindNames} ${words}`;
-      if (!links.has(key)) links.set(key, { ends, words, kinds: tuple.kindNames, tuples: [] });
-      links.get(key).tuples.push(tuple);
-    }
-  }
-  return { links: [...links.values()], nodeCount: nodes.size };
-}
-
-/** The links between the best connected nodes, as many as the cap allows. */
-function strongest(links, cap) {
-  for (const link of links) link.strength = link.ends[0].degree * link.ends[1].degree;
-  const [nodes, kept] = [new Set(), []];
-  for (const link of links.toSorted((a, b) => b.strength - a.strength)) {
-    if (kept.length === cap * LINKS_PER_NODE) break;
-    if (nodes.size + new Set(link.ends.filter((end) => !nodes.has(end))).size > cap) continue;
-    for (const end of link.ends) nodes.add(end);
-    kept.push(link);
-  }
-  return { links: kept, nodes: [...nodes].sort((a, b) => b.degree - a.degree) };
-}
-
-function shorten(text) {
-  const characters = [...text];
-  return characters.length > LONGEST_LABEL ? `${characters.slice(0, LONGEST_LABEL - 1).join("")}…` : text;
-}
+const BEND = 32;
+const HUBS = 6;
+const WORDINGS_IN_TOOLTIP = 8;
 
 class GraphView {
   nodes = [];
@@ -48,7 +11,8 @@ class GraphView {
 
   constructor(names, { onNode, onTuple }) {
     Object.assign(this, { names, onNode, onTuple, drawing: byId("drawing") });
-    [this.linkLayer, this.nodeLayer] = [svg("g"), svg("g")];
+    // Chromium would stop Tab at any SVG element that listens for focus.
+    [this.linkLayer, this.nodeLayer] = [svg("g"), svg("g", { tabindex: -1 })];
     this.scene = svg("g", {}, this.linkLayer, this.nodeLayer);
     this.drawing.append(this.scene);
     rove(this.nodeLayer);
@@ -58,25 +22,24 @@ class GraphView {
 
   show(tuples, chosenNode) {
     const focused = this.nodes.find((node) => node.element === document.activeElement);
-    const all = linksOf(tuples, this.names);
-    Object.assign(this, strongest(all.links, Number(byId("cap").value)), { tuples, chosenNode });
-    for (const node of this.nodes) node.neighbours = new Set();
-    const between = Map.groupBy(this.links, ({ ends }) => String(ends.map(({ id }) => id).sort()));
-    for (const parallel of between.values()) {
-      const [a, b] = parallel[0].ends;
+    const all = pairsOf(tuples, this.names);
+    const { nodes, pairs } = strongest(all.pairs, Number(byId("cap").value));
+    Object.assign(this, { tuples, chosenNode, nodes, links: pairs.flatMap(({ links }) => links) });
+    for (const node of nodes) node.neighbours = new Set();
+    for (const { ends: [a, b], links } of pairs) {
       a.neighbours.add(b);
       b.neighbours.add(a);
-      parallel.forEach((link, index) => {
-        const offset = (index - (parallel.length - 1) / 2) * (link.ends[0] === a ? 1 : -1);
-        link.bend = (a === b ? index + 1 : offset) * Math.min(BEND, (8 * BEND) / parallel.length);
+      links.forEach((link, index) => {
+        const offset = (index - (links.length - 1) / 2) * (link.ends[0] === a ? 1 : -1);
+        link.bend = (a === b ? index + 1 : offset) * Math.min(BEND, (2 * BEND) / links.length);
       });
     }
     layOut(this.nodes, this.drawing.clientWidth / this.drawing.clientHeight);
     this.linkLayer.replaceChildren(...this.links.map((link) => this.#link(link)));
     this.nodeLayer.replaceChildren(...this.nodes.map((node, index) => this.#node(node, index)));
-    for (const item of [...this.nodes, ...this.links]) item.width = item.label.getComputedTextLength();
+    for (const item of [...this.nodes, ...this.links]) item.box = item.label.getBBox();
+    this.#describe(all.nodeCount, countEdges(all.pairs), countEdges(pairs));
     this.fit();
-    this.#describe(all.nodeCount, all.links);
     if (focused) this.nodes.find(({ id }) => id === focused.id)?.element.focus({ preventScroll: true });
   }
 
@@ -115,18 +78,17 @@ class GraphView {
     set(this.scene, { transform: `translate(${(this.camera.x += dx)} ${(this.camera.y += dy)})` });
   }
 
-  #describe(nodeCount, links) {
-    const edges = (some) => some.reduce((sum, link) => sum + link.tuples.length, 0);
-    const [nodes, all] = [count(nodeCount, "node"), count(edges(links), "edge")];
-    byId("drawn").textContent = this.links.length < links.length
+  #describe(nodeCount, edgeCount, edgesDrawn) {
+    const [nodes, edges] = [count(nodeCount, "node"), count(edgeCount, "edge")];
+    byId("drawn").textContent = edgesDrawn < edgeCount
       ? `Only the best connected are drawn: ${figure(this.nodes.length)} of ${nodes} and ` +
-        `${figure(edges(this.links))} of ${all}. Search or click a node to reach the rest.`
-      : `${nodes} and ${all}. Drag to pan, scroll to zoom, click a node to filter.`;
+        `${figure(edgesDrawn)} of ${edges}. Search or click a node to reach the rest.`
+      : `${nodes} and ${edges}. Drag to pan, scroll to zoom, click a node to filter.`;
   }
 
   #node(node, index) {
-    node.radius = Math.min(4 + 1.8 * Math.sqrt(node.degree), 14);
-    node.label = svg("text", { y: node.radius + 9 }, shorten(node.name));
+    node.radius = Math.min(5 + 1.3 * Math.log2(node.degree), 14);
+    node.label = svg("text", {}, shorten(node.name));
     node.element = svg(
       "g",
       { class: "node", role: "button", tabindex: index ? -1 : 0, "aria-pressed": node.id === this.chosenNode },
@@ -140,58 +102,51 @@ class GraphView {
   }
 
   #link(link) {
-    const marks = link.kinds.length ? ` [${link.kinds.join(", ")}]` : "";
-    const times = link.tuples.length > 1 ? ` ×${figure(link.tuples.length)}` : "";
+    const marks = link.kinds.length ? `[${link.kinds.join(", ")}]` : "";
+    const all = wordings(link);
     const [from, to] = link.ends;
     link.path = svg("path");
     link.arrow = svg("polygon", { points: "0,0 -8,3.5 -8,-3.5" });
-    link.label = svg("text", {}, shorten(link.words) + marks + times);
-    const title = svg("title", {}, `${from.name} → ${link.words}${marks} → ${to.name}`);
+    const words = shorten(all[0].words) + (all.length > 1 ? ` +${all.length - 1}` : all[0].times);
+    // Words and kinds are one label, so that the words never show alone.
+    link.label = stack(marks ? [words, marks] : wrap(words));
+    const lines = all.slice(0, WORDINGS_IN_TOOLTIP).map(({ words, times }) =>
+      `${from.name} → ${words} → ${to.name} ${marks}${times}`);
+    const title = svg("title", {}, [...lines, ...(all.length > lines.length ? ["…"] : [])].join("\n"));
     const attributes = { class: `link ${classes(...link.kinds)}` };
     link.element = svg("g", attributes, title, link.path, link.arrow, link.label);
-    link.element.onclick = () => this.onTuple(link.tuples);
+    link.element.onclick = () => this.onTuple([...new Set(link.tuples)]);
     return link.element;
   }
 
-  #at(node) {
-    return [node.x * this.camera.scaleX, node.y * this.camera.scaleY];
-  }
-
   #reveal(node) {
-    const [x, y] = this.#at(node);
+    const [x, y] = node.place;
     const into = (place, size) => clamp(place, 20, size - 20) - place;
     const { clientWidth: width, clientHeight: height } = this.drawing;
     this.pan(into(x + this.camera.x, width), into(y + this.camera.y, height));
   }
 
-  /** A label that would cover one of higher rank stays hidden. */
   #place() {
-    const taken = [];
-    const claim = (x, y, width) => {
-      const free = taken.every((box) => Math.abs(box.y - y) > 13 || Math.abs(box.x - x) > (box.width + width) / 2 + 2);
-      if (free) taken.push({ x, y, width });
-      return free;
-    };
+    const room = new Room();
     for (const node of this.nodes) {
-      const [x, y] = this.#at(node);
+      const [x, y] = (node.place = [node.x * this.camera.scaleX, node.y * this.camera.scaleY]);
       set(node.element, { transform: `translate(${x} ${y})` });
-      node.element.classList.toggle("crowded", !claim(x, y + node.radius + 9, node.width));
     }
-    for (const node of this.nodes) claim(...this.#at(node), 2 * node.radius);
+    // Hubs are named even where lesser nodes crowd them.
+    for (const nodes of [this.nodes.slice(0, HUBS), this.nodes.slice(HUBS)]) {
+      for (const { place: [x, y], radius } of nodes) room.claim({ x, y, width: radius, height: radius });
+      for (const node of nodes) labelNode(node, room);
+    }
     const rank = (link) => (link.chosen ? 2 : Math.sign(link.kinds.length));
     for (const link of this.links.toSorted((a, b) => rank(b) - rank(a))) {
-      const along = this.#curve(link);
-      const spot = [0.5, 0.4, 0.6, 0.3, 0.7].map(along).find(([x, y]) => claim(x, y, link.width));
-      const [x, y] = spot ?? along(0.5);
-      set(link.label, { x, y });
-      link.element.classList.toggle("crowded", !spot && !link.chosen);
+      labelLink(link, this.#curve(link), room);
     }
     this.pan(0, 0);
   }
 
   /** Draws the link, and returns the function from 0..1 to its points. */
   #curve({ ends, bend, path, arrow }) {
-    const [[x0, y0], [x3, y3]] = ends.map((end) => this.#at(end));
+    const [[x0, y0], [x3, y3]] = ends.map((end) => end.place);
     const [dx, dy] = [x3 - x0, y3 - y0];
     const side = bend / (Math.hypot(dx, dy) || 1);
     const bent = (share) => [x0 + dx * share - dy * side, y0 + dy * share + dx * side];

@@ -1,7 +1,7 @@
 // Where nodes go. Distances on the page follow distances in the graph, and an edge is about 1 long.
 
 const ROUNDS = 40;
-const GAP = 0.9;
+const GAP = 1;
 
 /** Sets each node's `x` and `y`, for a space that is `aspect` times as wide as it is high. */
 function layOut(nodes, aspect) {
@@ -9,7 +9,7 @@ function layOut(nodes, aspect) {
   const boxes = [];
   for (const node of nodes) {
     if (placed.has(node)) continue;
-    const component = [...stepsFrom(node).keys()];
+    const component = [...distancesFrom(node).keys()];
     for (const member of component) placed.add(member);
     relax(component);
     turn(component, aspect >= 1 || component.length < nodes.length / 2 ? 0 : Math.PI / 2);
@@ -18,12 +18,16 @@ function layOut(nodes, aspect) {
   pack(boxes, aspect);
 }
 
-function stepsFrom(start) {
-  const steps = new Map([[start, 0]]);
-  for (const [node, distance] of steps) {
-    for (const next of node.neighbours) if (!steps.has(next)) steps.set(next, distance + 1);
+/** Along paths of the fewest edges. An edge is longer at a node with many neighbours. */
+function distancesFrom(start) {
+  const half = (node) => 0.35 + 0.15 * Math.sqrt(node.neighbours.size);
+  const distances = new Map([[start, 0]]);
+  for (const [node, distance] of distances) {
+    for (const next of node.neighbours) {
+      if (!distances.has(next)) distances.set(next, distance + half(node) + half(next));
+    }
   }
-  return steps;
+  return distances;
 }
 
 /** Lowers stress pair by pair, in shrinking steps. The seed is fixed, so a graph keeps its shape. */
@@ -31,8 +35,8 @@ function relax(nodes) {
   let seed = 1;
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
   const pairs = nodes.flatMap((a, index) => {
-    const steps = stepsFrom(a);
-    return nodes.slice(0, index).map((b) => ({ a, b, wanted: steps.get(b), order: random() }));
+    const distances = distancesFrom(a);
+    return nodes.slice(0, index).map((b) => ({ a, b, wanted: distances.get(b), order: random() }));
   });
   pairs.sort((first, second) => first.order - second.order);
   for (const node of nodes) Object.assign(node, { x: random(), y: random() });

@@ -92,7 +92,8 @@ byId("reset").onclick = () => {
 };
 document.onkeydown = (event) => {
   if (event.target === byId("search")) return;
-  if (event.key === "Escape") onNode(undefined);
+  if (event.key === "Escape" && chosenTuple) onTuple([]);
+  else if (event.key === "Escape" && chosenNode !== undefined) onNode(undefined);
   if (event.key === "/") {
     event.preventDefault();
     byId("search").focus();
