@@ -13,7 +13,7 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", ["docs/usage.md", "docs/graphs.md", "docs/adapters.md", "docs/training.md"]
+    "page", ["docs/usage.md", "docs/graphs.md", "docs/adapters.md", "docs/own-data.md"]
 )
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -1,7 +1,7 @@
 """Both pipes learn as listeners of one encoder, so the result still encodes a sentence once."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from importlib.resources import files
 from itertools import islice
 from typing import cast
@@ -20,11 +20,12 @@ from ..pipes.implicit_tuple import ImplicitTuple
 from ..pipes.standalone import standalone
 from .examples import labelled_examples, rehearsal_examples
 
-STEPS = 200
+STEPS = 150
 LABELLED_PER_STEP = 16
-REHEARSED_PER_STEP = 8
-LEARN_RATE = 5e-4
+REHEARSED_PER_STEP = 16
+LEARN_RATE = 4e-4
 ENCODER_LEARN_RATE_SCALE = 0.1
+NEW_WORDS_LEARN_RATE_SCALE = 3.0  # Of implicit_tuple. It learns them sooner, but forgets more.
 
 
 def fine_tuned(
@@ -43,9 +44,11 @@ def fine_tuned(
     labelled = labelled_examples(docs, bundled)
     rehearsed = rehearsal_examples(_general_texts(bundled, steps * REHEARSED_PER_STEP), bundled)
     nlp = _listening(bundled)
-    cast(ImplicitTuple, nlp.get_pipe(ImplicitTuple.factory)).grow_vocabulary(labelled)
+    implicit = cast(ImplicitTuple, nlp.get_pipe(ImplicitTuple.factory))
+    if implicit.grow_vocabulary(labelled):
+        cast(NetworkShim, implicit.model.shims[0]).learn_rate_scale = NEW_WORDS_LEARN_RATE_SCALE
     # The schedule starts and ends at 0, and neither should be one of the steps.
-    rates = warmup_linear(LEARN_RATE, steps // 10 + 1, steps + 1)
+    rates = cast(Generator, warmup_linear(LEARN_RATE, steps // 10 + 1, steps + 1))
     optimizer = Adam(rates, L2=0.01, beta2=0.98, use_averages=False)
     own, general = _shuffled_forever(labelled), _shuffled_forever(rehearsed)
     for _ in range(steps):

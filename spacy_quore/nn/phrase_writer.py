@@ -32,17 +32,17 @@ class PhraseWriter(nn.Module):
 
     @torch.no_grad()
     def add_words(self, words: Sequence[str]) -> None:
-        """A new word starts out unlikely, and is read as it was when it could only be copied."""
+        """A new word starts out unlikely, with random vectors: in a short training run the
+        layers before them can learn to point their way, but they themselves hardly move."""
         self.ids |= {word: index for index, word in enumerate(words, len(self.vocabulary))}
         self.vocabulary += words
         embed, generate = self.embed, self.generate
-        for layer, name, row in (
-            (embed, "weight", embed.weight[_COPIED]),
-            (generate, "weight", generate.weight.mean(dim=0)),
-            (generate, "bias", generate.bias.min()),
-        ):
-            rows = row.expand(len(words), *row.shape)
-            setattr(layer, name, nn.Parameter(torch.cat([getattr(layer, name), rows])))
+        for layer in (embed, generate):
+            rows = layer.weight.new_empty(len(words), layer.weight.shape[1]).normal_()
+            rows = nn.functional.normalize(rows) * layer.weight.norm(dim=1).max()
+            layer.weight = nn.Parameter(torch.cat([layer.weight, rows]))
+        biases = generate.bias.min().expand(len(words))
+        generate.bias = nn.Parameter(torch.cat([generate.bias, biases]))
         embed.num_embeddings = generate.out_features = len(self.vocabulary)
 
     def loss(

@@ -48,11 +48,12 @@ class SpanPairs(Network):
     def untrained(cls, lessons: Sequence[Lesson], **settings: Any) -> Self:
         return cls(vocabulary=_vocabulary(lessons), **settings)
 
-    def grow_vocabulary(self, lessons: Sequence[Lesson]) -> None:
-        """Make a trained network ready to learn these lessons' phrases too."""
+    def grow_vocabulary(self, lessons: Sequence[Lesson]) -> list[str]:
+        """Make a trained network ready to learn these lessons' phrases. Returns the new words."""
         words = [word for word in _vocabulary(lessons) if word not in self.writer.ids]
         self.writer.add_words(words)
         self.settings["vocabulary"] = [*self.settings["vocabulary"], *words]
+        return words
 
     def extract(
         self, vectors: Tensor, mask: Tensor, words: Sequence[list[str]], *, threshold: float

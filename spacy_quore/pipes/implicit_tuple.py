@@ -41,13 +41,15 @@ class ImplicitTuple(RelationPipe):
         if from_bundle or from_pipeline:
             self.grow_vocabulary(list(get_examples()))
 
-    def grow_vocabulary(self, examples: list[Example]) -> None:
-        """Let trained weights learn to write these examples' phrases."""
+    def grow_vocabulary(self, examples: list[Example]) -> list[str]:
+        """Let trained weights learn to write these examples' phrases. Returns the new words."""
         shim = cast(NetworkShim, self.model.shims[0])
-        if shim.kind is SpanPairs and shim.has_weights:
-            network = shim.trainable()
-            network.grow_vocabulary(self._training_job(examples).items)
-            shim.reset(network)
+        if shim.kind is not SpanPairs or not shim.has_weights:
+            return []
+        network = shim.trainable()
+        words = network.grow_vocabulary(self._training_job(examples).items)
+        shim.reset(network)
+        return words
 
     def _find(self, parts: list[Window], originals: dict[Doc, Doc]) -> Iterator[Relation]:
         for sentence, group in groupby(super()._find(parts, originals), key=lambda r: r.sentence):
