@@ -1,7 +1,7 @@
 """Both pipes learn as listeners of one encoder, so the result still encodes a sentence once."""
 
 import random
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib.resources import files
 from itertools import islice
 from typing import cast
@@ -12,6 +12,7 @@ from spacy.pipeline import Tok2Vec
 from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Adam, fix_random_seed, warmup_linear
+from thinc.types import Generator
 
 from ..layers.shim import NetworkShim
 from ..pipes import bundles
