@@ -10,7 +10,7 @@ from .distil import distil, label, student
 from .errors import with_plain_errors
 from .evaluate import evaluate
 from .experiments import experiment, report_experiments, score_queries
-from .extract import extract
+from .extract import ExtractCommand, extract
 from .fine_tune import fine_tune
 from .implicit import convert_implicit, evaluate_implicit
 from .paper_corpora import add_negatives, convert_paper
@@ -19,7 +19,8 @@ from .questions import questions
 app = typer.Typer(
     help="Open relation extraction for spaCy.", no_args_is_help=True, add_completion=False
 )
-for command in (extract, convert, fine_tune, questions):
+app.command(cls=ExtractCommand)(with_plain_errors(extract))
+for command in (convert, fine_tune, questions):
     app.command()(with_plain_errors(command))
 for step in (
     fetch,

@@ -1,14 +1,18 @@
 """The `extract` command."""
 
+import os
+import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from ..formats import extraction, writers
-from ..formats.documents import STANDARD_INPUT, find_documents, read_documents
+from ..formats.documents import STANDARD_INPUT
+from ..formats.parquet import find_files, is_parquet, json_lines, read_files, write_lines
 from ..formats.pieces import Document
 from ..formats.readers import InputFormat
 from ..formats.writers import Format
@@ -16,6 +20,21 @@ from .messages import plain_warnings, say
 from .pipelines import Model, load_pipeline, relation_pipes
 
 _INPUT = "Input"
+_SCALE = "Scale"
+_RAY_ADDRESS = re.compile(r"auto|local|\w+://.+|[^/\\]+:\d+")
+
+
+class ExtractCommand(TyperCommand):
+    """Lets `--ray` go without a value, which typer's options cannot."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        args = list(args)
+        for index in range(args.index("--") if "--" in args else len(args)):
+            following = "".join(args[index + 1 : index + 2])
+            is_address = _RAY_ADDRESS.fullmatch(following) and not os.path.lexists(following)
+            if args[index] == "--ray" and not is_address:
+                args[index] = "--ray=local"
+        return super().parse_args(ctx, args)
 
 
 def extract(
@@ -24,8 +43,8 @@ def extract(
         typer.Argument(
             metavar="[FILE|FOLDER|-]...",
             readable=False,
-            help="Text, Markdown, HTML, PDF, DOCX, CSV, TSV, JSON lines or .spacy files, folders "
-            "of them, or standard input (the default).",
+            help="Text, Markdown, HTML, PDF, DOCX, CSV, TSV, JSON lines, Parquet or .spacy files, "
+            "folders of them, or standard input (the default).",
         ),
     ] = None,
     output_format: Annotated[
@@ -81,21 +100,46 @@ def extract(
             rich_help_panel=_INPUT,
         ),
     ] = None,
+    processes: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="Share the work among N processes of one thread each. With --ray, the most "
+            "workers to run.",
+            rich_help_panel=_SCALE,
+        ),
+    ] = None,
+    ray: Annotated[
+        str | None,
+        typer.Option(
+            metavar="[ADDRESS]",
+            help="Run on Ray: a cluster at HOST:PORT or `auto`, or with no address one started on "
+            "this machine. Writes JSON lines or Parquet, and a rerun skips finished work.",
+            rich_help_panel=_SCALE,
+        ),
+    ] = None,
 ) -> None:
     """Extract relations from documents."""
     if not inputs and sys.stdin.isatty():
         raise ValueError("Give a file or a folder, or pipe text in.")
-    to_terminal = not output and sys.stdout.isatty()
+    to_terminal = not output and not ray and sys.stdout.isatty()
+    to_parquet = output is not None and is_parquet(output)
+    if to_parquet and output_format:
+        raise ValueError(f"{output} names the Parquet format. Leave out --format, or rename it.")
     output_format = output_format or (writers.format_for(output) if output else None)
     output_format = output_format or (Format.table if to_terminal else Format.jsonl)
     writers.check_target(output_format, output)
+    if ray and output_format != Format.jsonl:
+        raise ValueError(f"--ray writes JSON lines or Parquet, not {output_format}.")
+    extract_with_ray = _ray_function() if ray else None
     failures = _Failures()
     with plain_warnings():
-        paths = find_documents(inputs or [STANDARD_INPUT])
+        paths = find_files(inputs or [STANDARD_INPUT])
         _protect(paths, output_format, output)
         if paths == [STANDARD_INPUT] and (text_field or id_field) and not input_format:
             raise ValueError("Plain text has no fields. Give --input-format csv, tsv or jsonl.")
-        documents = read_documents(
+        documents = read_files(
             paths,
             format=input_format,
             encoding=encoding,
@@ -108,10 +152,31 @@ def extract(
         nlp = load_pipeline(model, lang)
         for pipe in relation_pipes(nlp):
             pipe.threshold = pipe.threshold if threshold is None else threshold
-        results = extraction.extract(nlp, failures.unless_all(documents))
-        writers.write(results, output_format, output)
+        documents = failures.unless_all(documents)
+        if extract_with_ray:
+            run = extract_with_ray(
+                nlp, documents, output, address=ray, workers=processes, progress=True
+            )
+            if run.skipped:
+                say("Note", f"Batches finished earlier: {run.skipped:,} of {run.batches:,}.")
+        else:
+            results = extraction.extract(nlp, documents, processes=processes or 1)
+            if to_parquet:
+                write_lines(map(json_lines, results), output)
+            else:
+                writers.write(results, output_format, output)
     if failures.count:
         raise ValueError(f"Unreadable files or rows: {failures.count:,}. The rest were finished.")
+
+
+def _ray_function() -> Callable[..., Any]:
+    try:
+        from ..adapters.ray import extract_with_ray
+    except ModuleNotFoundError as error:
+        raise ValueError(
+            '--ray needs the ray extra: pip install ".[ray]" in a clone, or "ray[data]".'
+        ) from error
+    return extract_with_ray
 
 
 class _Failures:

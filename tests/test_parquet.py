@@ -1,0 +1,73 @@
+import json
+import os
+
+import pyarrow
+import pyarrow.parquet
+import pytest
+
+from spacy_quore import UnreadableError
+from spacy_quore.formats.parquet import read_files
+
+from .test_extract_command import extract, rows
+
+TEXTS = ["Owls hunt voles.", None, "Ada Lund, a chemist, said that the mill does not sell flour."]
+
+
+def write_table(path, **columns):
+    path.parent.mkdir(exist_ok=True)
+    pyarrow.parquet.write_table(pyarrow.table(columns), path)
+    return path
+
+
+def read_table(path):
+    return pyarrow.parquet.read_table(path).to_pylist()
+
+
+def test_rows_are_documents(tmp_path):
+    path = write_table(tmp_path / "a.parquet", Body=TEXTS, key=[7, 8, None])
+    found = read_files(path, text_field="body", id_field="key")
+    assert [(d.id, d.text) for d in found] == [("7", TEXTS[0]), (f"{path}:3", TEXTS[2])]
+
+
+def test_a_folder_of_parts(tmp_path):
+    for name in ("day=2/b.parquet", "day=1/a.parquet"):
+        write_table(tmp_path / name, text=[name])
+    (tmp_path / "_SUCCESS").touch()
+    assert [d.text for d in read_files(tmp_path)] == ["day=1/a.parquet", "day=2/b.parquet"]
+
+
+def test_bad_rows_and_files_are_named_and_counted(tmp_path):
+    write_table(tmp_path / "a.parquet", text=[b"Owls hunt voles.", b"\xff", b"Bees make honey."])
+    write_table(tmp_path / "b.parquet", body=["No text column."])
+    write_table(tmp_path / "c.parquet", text=[["A", "list"]])
+    (tmp_path / "d.parquet").write_text("Not a table.")
+    result = extract(tmp_path)
+    assert result.exit_code == 1 and len(result.stdout.splitlines()) == 2
+    for cause in ("a.parquet, row 2,", "only 'body'", "not text", "is not Parquet", "rows: 4"):
+        assert cause in result.stderr
+    with pytest.raises(UnreadableError, match="row 2"):
+        list(read_files(tmp_path))
+
+
+def test_the_output_holds_what_json_lines_do(tmp_path):
+    path = write_table(tmp_path / "a.parquet", text=TEXTS)
+    assert extract(path, "-o", tmp_path / "out.parquet").exit_code == 0
+    expected = rows(extract(path))
+    assert len(expected) > 1 and read_table(tmp_path / "out.parquet") == expected
+
+
+def test_no_relations_give_an_empty_table(tmp_path):
+    assert extract("-o", tmp_path / "out.parquet", input=" ").exit_code == 0
+    table = pyarrow.parquet.read_table(tmp_path / "out.parquet")
+    assert len(table) == 0 and "subject" in table.column_names
+
+
+def test_a_file_name_that_is_not_utf8(tmp_path):
+    path = tmp_path / os.fsdecode(b"\\ud800\xff.jsonl")
+    path.write_text(json.dumps({"text": TEXTS[0]}))
+    assert extract(path, "-o", tmp_path / "out.parquet").exit_code == 0
+    assert read_table(tmp_path / "out.parquet")[0]["document"].endswith("\\ud800\ufffd.jsonl:1")
+
+
+def test_another_format_is_refused(tmp_path):
+    assert "Leave out --format" in extract("-f", "csv", "-o", tmp_path / "a.parquet").stderr
