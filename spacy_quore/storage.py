@@ -7,7 +7,8 @@ such keys when it joins or slices Docs, but never looks inside their values.
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any
+from itertools import starmap
+from typing import Any, cast
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
@@ -19,6 +20,7 @@ FORMAT = 1
 DEFAULT_EXTENSION = "relations"
 
 Record = dict[str, Any]
+_PLAIN_FIELDS = ("phrase", "score", "negated", "uncertain", "component")
 
 
 def register_extension(extension: str = DEFAULT_EXTENSION) -> None:
@@ -53,12 +55,9 @@ def read(text: Doc | Span, extension: str = DEFAULT_EXTENSION) -> tuple[Relation
         anchors: Iterable[int] = _anchors(text, extension)
     else:
         anchors = range(span.start_char, span.end_char)
-    relations = [
-        relation
-        for anchor in anchors
-        for record in span.doc.user_data.get(_key(extension, anchor)) or ()
-        if (relation := _restore(record, span, anchor))
-    ]
+    stored = [(a, r) for a in anchors for r in span.doc.user_data.get(_key(extension, a)) or ()]
+    restore = _Restorer(span).restore
+    relations = [found for anchor, record in stored if (found := restore(record, anchor))]
     return tuple(sorted(relations, key=_text_order))
 
 
@@ -123,9 +122,10 @@ def _adopt(token: Token, records: list[Record], extension: str) -> None:
     """`Doc.from_json` hands records to a whole token, even if they belong inside a merged one."""
     user_data = token.doc.user_data
     user_data.setdefault(_key(extension, token.idx), [])
+    restore = _Restorer(token.doc[:]).restore
     for record in records:
         anchors = range(token.idx, token.idx + len(token))
-        anchor = next((a for a in anchors if _restore(record, token.doc[:], a)), token.idx)
+        anchor = next((a for a in anchors if restore(record, a)), token.idx)
         user_data.setdefault(_key(extension, anchor), []).append(record)
 
 
@@ -168,36 +168,48 @@ def _record(relation: Relation, anchor: int) -> Record:
     }
 
 
-def _restore(record: Record, within: Span, anchor: int) -> Relation | None:
-    """None if a part lies outside `within`, or the text there is no longer the same."""
-    if record["format"] > FORMAT:
-        raise ValueError(
-            f"These relations are stored in format {record['format']}, and this release reads "
-            f"formats up to {FORMAT}. Upgrade spacy-quore."
+class _Restorer:
+    """Turns records into Relations within a Span. Tuples share parts, so each is found once."""
+
+    def __init__(self, within: Span) -> None:
+        self.doc, self.start, self.end = within.doc, within.start_char, within.end_char
+        self.doc_end = self.doc[:].end_char
+        self.found: dict[tuple[int, str | int], Span] = {}
+
+    def restore(self, record: Record, anchor: int) -> Relation | None:
+        """None if a part lies outside the Span, or the text there is no longer the same."""
+        if record["format"] > FORMAT:
+            raise ValueError(
+                f"These relations are stored in format {record['format']}, and this release reads "
+                f"formats up to {FORMAT}. Upgrade spacy-quore."
+            )
+        find = partial(self._part, anchor)
+        try:
+            arguments = tuple(starmap(find, record["arguments"]))
+            slots = tuple(tuple(starmap(find, slot)) for slot in record["slots"])
+            source = find(*record["source"]) if record["source"] else None
+        except LookupError:
+            return None
+        return Relation(
+            arguments=arguments,
+            slots=slots,
+            source=source,
+            sentence=self._sentence(anchor, *record["sentence"]),
+            **{name: record[name] for name in _PLAIN_FIELDS},
         )
-    doc = within.doc
 
-    def find(offset: int, text: str) -> Span:
+    def _part(self, anchor: int, offset: int, text: str) -> Span:
         start = anchor + offset
-        if within.start_char <= start and start + len(text) <= within.end_char:
-            span = span_at(doc, start, start + len(text))
-            if span is not None and span.text.startswith(text, start - span.start_char):
-                return span
-        raise LookupError
+        if (start, text) not in self.found:
+            inside = self.start <= start and start + len(text) <= self.end
+            span = span_at(self.doc, start, start + len(text)) if inside else None
+            if span is None or not span.text.startswith(text, start - span.start_char):
+                raise LookupError
+            self.found[start, text] = span
+        return self.found[start, text]
 
-    try:
-        arguments = tuple(find(*place) for place in record["arguments"])
-        slots = tuple(tuple(find(*place) for place in slot) for slot in record["slots"])
-        source = find(*record["source"]) if record["source"] else None
-    except LookupError:
-        return None
-    start, end = (anchor + offset for offset in record["sentence"])
-    sentence = doc.char_span(max(start, 0), min(end, doc[:].end_char), alignment_mode="expand")
-    assert sentence is not None
-    return Relation(
-        arguments=arguments,
-        slots=slots,
-        source=source,
-        sentence=sentence,
-        **{name: record[name] for name in ("phrase", "score", "negated", "uncertain", "component")},
-    )
+    def _sentence(self, anchor: int, first: int, last: int) -> Span:
+        edges = max(anchor + first, 0), min(anchor + last, self.doc_end)
+        if edges not in self.found:
+            self.found[edges] = cast(Span, self.doc.char_span(*edges, alignment_mode="expand"))
+        return self.found[edges]

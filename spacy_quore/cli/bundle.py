@@ -53,5 +53,7 @@ def bundle(
     output: Annotated[Path, typer.Argument(file_okay=False, help="The bundle's folder.")],
 ) -> None:
     """Store a pipeline's weights as int8, in the form that the package ships."""
-    bundles.save(relation_pipes(spacy.load(model)), output)
+    pipes = relation_pipes(spacy.load(model))
+    bundles.save(pipes, output)
+    bundles.save_graphs(pipes, output)
     msg.good(f"Wrote the bundle to {output}")

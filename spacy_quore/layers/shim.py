@@ -5,16 +5,18 @@ import hashlib
 import multiprocessing
 import os
 from itertools import accumulate, pairwise
+from pathlib import Path
 from typing import Any
 
 import torch
 from spacy.tokens import Doc
 from thinc.api import Optimizer, PyTorchShim, get_torch_default_device, torch2xp
 
-from ..nn import weights
-from ..nn.precision import accelerate, freeze
+from ..nn import compiled, weights
+from ..nn.precision import accelerate, freeze, wants_float32
 from ..nn.weights import Network
 
+BUNDLES = Path(__file__).parent.parent / "weights"
 _IMPORTING_PROCESS = os.getpid()
 
 
@@ -53,6 +55,8 @@ class NetworkShim(PyTorchShim):
 
     def frozen(self) -> Any:
         """A faster copy, for prediction."""
+        if self._frozen is None and self._device.type == "cpu" and not wants_float32():
+            self._frozen = compiled.load(self.kind, self.to_bytes(), _graphs())
         if self._frozen is None:
             network = self._load() if self._model is None else copy.deepcopy(self._model)
             network.zero_grad()
@@ -93,6 +97,10 @@ class NetworkShim(PyTorchShim):
     def _place(self, network: Network) -> Network:
         accelerate(network, self._device)
         return network.to(self._device)
+
+
+def _graphs() -> dict[str, Path]:
+    return {path.name: path for path in BUNDLES.glob("*/*.onnx")}
 
 
 def _flatten(network: Network) -> tuple[Any, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import get_linear_schedule_with_warmup
+from torch.optim.lr_scheduler import LambdaLR
 
 from .batching import by_length
 from .encode_once import EncodeOnce
@@ -16,6 +16,7 @@ from .span_pairs import SpanPairs
 
 Head = EncodeOnce | SpanPairs
 
+_WARMUP = 0.05
 _SWAPPED_WORDS = 0.1
 _SPLICED_SENTENCES = 0.3
 _SHUFFLED_BATCHES = 16
@@ -40,7 +41,9 @@ class Distillation:
         """Yields each step's share of the teacher's variance that is still unexplained."""
         parameters = [*self.student.train().requires_grad_().parameters(), *self.new.parameters()]
         optimizer = torch.optim.AdamW(parameters, learn_rate, betas=(0.9, 0.98), fused=True)
-        schedule = get_linear_schedule_with_warmup(optimizer, steps // 20, steps)
+        schedule = LambdaLR(
+            optimizer, lambda step: min((step + 1) / steps / _WARMUP, 1 - step / steps)
+        )
         for _, batch in zip(range(steps), _batches(sentences, batch_words), strict=False):
             loss = self._loss(batch)
             loss.backward()

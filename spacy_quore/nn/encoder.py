@@ -5,51 +5,29 @@ from pathlib import Path
 from typing import Any, cast
 
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.initialization import no_init_weights
 
 from .batching import pad
-from .weights import Network, load
-
-_PLAIN_QUOTES = dict(zip("‘’`“”", "'''\"\"", strict=True))
-_MAX_PIECES = 512
-_REMEMBERED_WORDS = 100_000
+from .pieces import PieceReader
+from .weights import load
 
 
-class WordEncoder(Network):
+class WordEncoder(PieceReader):
     """Averages each word's pieces. Letter case is an input of its own, since it marks the edges
     of names and the best small encoders are uncased."""
 
-    def __init__(
-        self,
-        *,
-        config: dict[str, Any],
-        tokenizer: str,
-        special: dict[str, int],
-        masking: float,
-        aliases: dict[str, str] | None = None,
-    ) -> None:
-        """aliases: characters to read as others."""
-        super().__init__(
-            config=config, tokenizer=tokenizer, special=special, masking=masking, aliases=aliases
-        )
-        self.transformer = AutoModel.from_config(AutoConfig.for_model(**config))
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        with no_init_weights():  # Stored or pretrained ones always follow.
+            self.transformer = AutoModel.from_config(AutoConfig.for_model(**settings["config"]))
         self.transformer.pooler = None
         # Words that training never saw then stay in the same space as those that it did.
         self.transformer.get_input_embeddings().requires_grad_(False)
         self.width: int = self.transformer.config.hidden_size
-        # RoBERTa's first two positions are reserved.
-        positions = self.transformer.config.max_position_embeddings
-        self.room: int = min(positions - 2, _MAX_PIECES) - 2
         self.case = nn.Embedding(3, self.transformer.get_input_embeddings().embedding_dim)
         nn.init.zeros_(self.case.weight)
-        self.tokenizer = Tokenizer.from_str(tokenizer)
-        self.tokenizer.no_padding()
-        self.special = special
-        self.masking = masking
-        self._spelling = str.maketrans(_PLAIN_QUOTES | (aliases or {}))
-        self._known: dict[str, tuple[list[int], int]] = {}
 
     @classmethod
     def pretrained(cls, name: str, *, masking: float) -> "WordEncoder":
@@ -72,10 +50,6 @@ class WordEncoder(Network):
         encoder.transformer.load_state_dict(transformer.state_dict())
         return encoder
 
-    def lengths(self, words: Sequence[str]) -> list[int]:
-        """Each word's number of pieces."""
-        return [len(self._read(word)[0]) for word in words]
-
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         """(sentences, words, width), zero where padded."""
         return self.read(sentences, queries=[()] * len(sentences), room=self.room)[0]
@@ -87,51 +61,25 @@ class WordEncoder(Network):
 
         room: the most pieces for a sentence and its query together.
         """
-        rows = [self._pieces(*pair, room) for pair in zip(queries, sentences, strict=True)]
-        piece_rows, owner_rows, case_rows = zip(*rows, strict=True)
-        pieces = pad(piece_rows, value=self.special["pad"], device=self.device)
-        owners = pad(owner_rows, value=-2, device=self.device)
-        cases = pad(case_rows, value=0, device=self.device)
+        rows = [self.pieces(*pair, room) for pair in zip(sentences, queries, strict=True)]
+        pieces = pad([row.ids for row in rows], value=self.special["pad"], device=self.device)
+        owners = pad([row.owners for row in rows], value=-2, device=self.device)
+        cases = pad([row.cases for row in rows], value=0, device=self.device)
         if self.training and self.masking:
             hidden = (torch.rand(pieces.shape, device=self.device) < self.masking) & (owners >= 0)
             pieces = pieces.masked_fill(hidden, self.special["mask"])
-        embedded = self.transformer.get_input_embeddings()(pieces) + self.case(cases)
-        inputs = {
-            "inputs_embeds": embedded.to(self.transformer.dtype),
-            "attention_mask": owners > -2,
-        }
+        inputs = {"attention_mask": owners > -2}
         if any(queries) and getattr(self.transformer.config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = ((owners >= 0).cumsum(dim=1) > 0).long()
-        states = self.transformer(**inputs)[0].float()
         words = torch.arange(max(map(len, sentences)), device=self.device)
+        return self.encode(pieces, owners, cases, words, **inputs)
+
+    def encode(
+        self, pieces: Tensor, owners: Tensor, cases: Tensor, words: Tensor, **inputs: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """pieces, owners, cases: (sentences, pieces); words: the positions to give vectors for."""
+        embedded = self.transformer.get_input_embeddings()(pieces) + self.case(cases)
+        states = self.transformer(inputs_embeds=embedded, **inputs)[0].float()
         membership = (owners[:, None, :] == words[None, :, None]).float()
         shares = membership / membership.sum(dim=2, keepdim=True).clamp(min=1)
         return (shares @ states).float(), states[:, 0]
-
-    def _pieces(
-        self, query: Sequence[str], words: Sequence[str], room: int
-    ) -> tuple[list[int], list[int], list[int]]:
-        """For each piece: its id, its word's position (-1 for none) and that word's case."""
-        asked = [piece for word in query for piece in self._read(word)[0]]
-        entries = [self._read(word) for word in words]
-        if sum(len(ids) for ids, _ in entries) > room - len(asked):
-            entries = [(ids[: (room - len(asked)) // len(words)], case) for ids, case in entries]
-        pieces = [self.special["cls"], *asked, *[self.special["sep"]] * bool(asked)]
-        owners, cases = [-1] * len(pieces), [0] * len(pieces)
-        for position, (ids, case) in enumerate(entries):
-            pieces += ids
-            owners += [position] * len(ids)
-            cases += [case] * len(ids)
-        return [*pieces, self.special["sep"]], [*owners, -1], [*cases, 0]
-
-    def _read(self, word: str) -> tuple[list[int], int]:
-        entry = self._known.get(word)
-        if entry is None:
-            if len(self._known) >= _REMEMBERED_WORDS:
-                self._known.clear()
-            # Byte-level tokenizers need the space to know that a word starts.
-            text = " " + word.translate(self._spelling)
-            ids = self.tokenizer.encode(text, add_special_tokens=False).ids or [self.special["unk"]]
-            case = 2 if word.isupper() and len(word) > 1 else int(word[0].isupper())
-            entry = self._known[word] = ids, case
-        return entry

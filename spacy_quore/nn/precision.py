@@ -1,17 +1,23 @@
 """bfloat16 where the hardware has it, which makes matrix products about five times as fast."""
 
+import os
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import PreTrainedModel
 
 _SMALLEST_CAST = 16_384  # In a smaller matrix, casting costs more than it saves.
+
+
+def wants_float32() -> bool:
+    """The slow and exact way, against which the others are measured."""
+    return os.environ.get("SPACY_QUORE_FLOAT32") == "1"
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:
     """For a GPU. On a CPU, `accelerate` does this job."""
     enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+    return torch.autocast(device.type, torch.bfloat16, enabled=enabled and not wants_float32())
 
 
 def lstm_precision(device: torch.device) -> torch.autocast:
@@ -33,16 +39,14 @@ def accelerate(network: nn.Module, device: torch.device) -> None:
 
 def freeze(network: nn.Module) -> nn.Module:
     """Ready a network for prediction alone, with its weights cast once and for all."""
-    has_bfloat16 = any(isinstance(layer, _BfloatLinear) for layer in network.modules())
     for layer in network.eval().requires_grad_(False).modules():
-        # An encoder runs wholly in bfloat16, which spares casts; the heads' scores stay exact.
-        if isinstance(layer, _BfloatLinear | PreTrainedModel) and has_bfloat16:
+        if isinstance(layer, _BfloatLinear):
             layer.bfloat16()
     return network
 
 
 def _is_bfloat16_cpu(device: torch.device) -> bool:
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return device.type == "cpu" and not wants_float32() and torch.cpu._is_avx512_bf16_supported()
 
 
 class _BfloatLinear(nn.Linear):

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from .batching import pad, scaled
 from .tuples import MAX_ARGUMENTS, Range
@@ -33,10 +32,11 @@ class Marked(NamedTuple):
 class QueryLayers(nn.Module):
     def __init__(self, input_width: int, width: int, depth: int, dropout: float) -> None:
         super().__init__()
+        self.input_width = input_width
         self.project = nn.Sequential(nn.Linear(input_width, width), nn.LayerNorm(width))
         self.roles = nn.Embedding(MAX_ARGUMENTS + 1, width)
         # Each word's distance from the predicate, the subject, the object and the last argument.
-        self.distances = nn.EmbeddingBag(4 * (2 * _REACH + 2), width, mode="sum")
+        self.distances = nn.Embedding(4 * (2 * _REACH + 2), width)
         nn.init.normal_(self.roles.weight, std=0.5)
         nn.init.normal_(self.distances.weight, std=0.2)
         self.layers = nn.ModuleList(_Layer(width, dropout) for _ in range(depth))
@@ -69,14 +69,28 @@ class QueryLayers(nn.Module):
         distance = torch.where(first < 0, _REACH + 1, distance.clamp(-_REACH, _REACH)) + _REACH
         distance = distance + torch.arange(4, device=device) * (2 * _REACH + 2)
 
-        states = projected.index_select(0, rows) + self.roles(roles)
-        states = states + self.distances(distance.flatten(0, 1)).view_as(states)
         mask = mask[rows]
-        offsets = (words[None] - words[:, None]).clamp(-_REACH, _REACH) + _REACH
+        states = self.read(projected, mask, rows, roles, distance)
+        return Marked(states, mask, mask & (roles == 0), starts)
+
+    def read(
+        self, projected: Tensor, mask: Tensor, rows: Tensor, roles: Tensor, distances: Tensor
+    ) -> Tensor:
+        """rows: each query's sentence; mask, roles: (queries, words); distances: four for each."""
         padding = torch.where(mask, 0.0, -1e4)[:, None, None]
+        return self.attend(projected.index_select(0, rows), padding, roles, distances)
+
+    def attend(
+        self, projected: Tensor, padding: Tensor | None, roles: Tensor, distances: Tensor
+    ) -> Tensor:
+        states = projected + self.roles(roles)
+        for distance in distances.unbind(2):
+            states = states + self.distances(distance)
+        words = torch.arange(states.shape[1], device=states.device)
+        offsets = (words[None] - words[:, None]).clamp(-_REACH, _REACH) + _REACH
         for layer in self.layers:
             states = layer(states, offsets, padding)
-        return Marked(self.norm(states), mask, mask & (roles == 0), starts)
+        return self.norm(states)
 
 
 def _landmarks(query: Query) -> list[Range]:
@@ -102,11 +116,12 @@ class _Layer(nn.Module):
         slopes = 0.4 ** torch.arange(self.heads, dtype=torch.float32)
         self.nearness = nn.Parameter(-slopes[:, None] * torch.arange(-_REACH, _REACH + 1).abs())
 
-    def forward(self, states: Tensor, offsets: Tensor, padding: Tensor) -> Tensor:
+    def forward(self, states: Tensor, offsets: Tensor, padding: Tensor | None) -> Tensor:
         query, key, value = (
             self.attend(states).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         )
-        bias = self.nearness[:, offsets] + padding
-        attended = functional.scaled_dot_product_attention(query, key, value, attn_mask=bias)
+        bias = self.nearness.index_select(1, offsets.flatten()).unflatten(1, offsets.shape)
+        bias = bias if padding is None else bias + padding
+        attended = (query @ key.mT * query.shape[3] ** -0.5 + bias).softmax(dim=3) @ value
         states = states + self.dropout(self.merge(attended.transpose(1, 2).flatten(2)))
         return states + self.dropout(self.feed_forward(states))

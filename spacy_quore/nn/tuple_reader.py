@@ -92,7 +92,10 @@ class TupleReader(nn.Module):
         brings in; the first and last slots also have scores of their own."""
         states, starts = marked.states, marked.starts
         index = starts.roll(-1, dims=1).clamp(min=0)[..., None].expand(-1, -1, states.shape[2])
-        pointed = (self.slot_query(states) @ states.gather(1, index).mT).float()
+        # `slot_query` of each word against each argument, in the order that multiplies least.
+        arguments, query = states.gather(1, index), self.slot_query
+        pointed = states @ (arguments @ query.weight.to(states.dtype)).mT
+        pointed = (pointed + (arguments @ query.bias.to(states.dtype))[:, None]).float()
         first, last = self.outer_slots(states).float().split(1, dim=2)
         slot = torch.arange(starts.shape[1], device=states.device)
         final = (starts >= 0).sum(dim=1)[:, None, None] - 1

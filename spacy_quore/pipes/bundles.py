@@ -8,10 +8,10 @@ import srsly
 from thinc.api import Model
 
 from ..layers.encoder import NAME
-from ..layers.shim import NetworkShim
+from ..layers.shim import BUNDLES, NetworkShim
 from ..nn import weights
+from ..nn.export import export
 
-FOLDER = Path(__file__).parent.parent / "weights"
 ENCODER_CONFIG = {
     "@architectures": "spacy_quore.SentenceEncoder.v1",
     "name": "sentence-transformers/all-MiniLM-L6-v2",
@@ -21,9 +21,9 @@ _HOW_TO_TRAIN = "Train your own with `spacy train` (docs/training.md) and open i
 
 def load(model: Model, encoder: Model | None, *, language: str, factory: str) -> dict[str, Any]:
     """Give a model the bundled weights, and return what its pipe learned beside them."""
-    folder = FOLDER / language
+    folder = BUNDLES / language
     if not (folder / f"{factory}.json").exists():
-        bundled = ", ".join(sorted(path.parent.name for path in FOLDER.glob(f"*/{factory}.json")))
+        bundled = ", ".join(sorted(path.parent.name for path in BUNDLES.glob(f"*/{factory}.json")))
         raise ValueError(
             f"{factory} has no bundled weights for the language {language!r}, only for: "
             f"{bundled}. {_HOW_TO_TRAIN}"
@@ -55,6 +55,16 @@ def save(pipes: Sequence[Any], folder: Path) -> None:
         (folder / f"{pipe.factory}.safetensors").write_bytes(_quantized(pipe.model))
         cfg = {"model": _describe(pipe.model), **pipe.cfg}
         srsly.write_json(folder / f"{pipe.factory}.json", cfg)
+
+
+def save_graphs(pipes: Sequence[Any], folder: Path) -> None:
+    """Write the graphs on which a CPU runs the pipes' weights."""
+    models = [pipes[0].model.get_ref("tok2vec"), *(pipe.model for pipe in pipes)]
+    graphs = dict(export(model.shims[0].kind, model.shims[0].to_bytes()) for model in models)
+    for path in folder.glob("*.onnx"):
+        path.unlink()
+    for name, graph in graphs.items():
+        (folder / name).write_bytes(graph)
 
 
 def _describe(model: Model) -> dict[str, Any]:
