@@ -1,100 +1,97 @@
-"""Time the bundled pipes through each interface, on prose that they were not trained on.
+"""Time the bundled pipes and their peers. docs/performance.md gives the method.
 
-Run `spacy project run fetch` first. Prints JSON.
+Run `python -m spacy project run fetch` and `pip install ".[benchmark]"` first.
 """
 
+import argparse
 import json
-import resource
-import subprocess
 import sys
-import tempfile
 import time
-import warnings
-from itertools import permutations
 from pathlib import Path
-from statistics import median
+from typing import Any
 
-import spacy
+import torch
+from timing import comparison, fresh, library
+from timing.setting import DOWNLOADS, Row, Setting, available_cores
+from wasabi import MarkdownRenderer
 
-from spacy_quore.corpora.treebank import unescape
-from spacy_quore.windows import windows
+from spacy_quore.cli.pipelines import use_gpu
 
-SQUAD = Path("assets/downloads/squad/dev-v1.1.json")
-CARB = Path("assets/downloads/carb/test.txt")
-REPEATS = 3
-
-
-def pipeline(*factories, **config):
-    nlp = spacy.blank("en")
-    for factory in factories:
-        nlp.add_pipe(factory, config=config)
-    nlp(with_spans(nlp, "A first call loads the weights."))
-    return nlp
-
-
-def seconds(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+RESULTS = Path(__file__).parent / "results"
+ON_ANY_DEVICE = [
+    comparison.compare,
+    library.pipe,
+    library.latency,
+    library.queries,
+    library.scaling,
+    library.independence,
+]
+ON_THE_CPU = [fresh.startup, fresh.command, fresh.memory]
+SLOW = [fresh.flat_memory, fresh.workers]
+PARTS = {part.__name__: part for part in ON_ANY_DEVICE + ON_THE_CPU + SLOW}
 
 
-def read_all(nlp, texts):
-    return [len(doc._.relations) for doc in nlp.pipe(texts)]
+def main() -> None:
+    options = parse_options()
+    setting = Setting(available_cores(), options.quick, options.gpu_id)
+    comparison.quieten()
+    torch.set_num_threads(setting.cores)
+    use_gpu(setting.gpu_id)
+    results: dict[str, Any] = {"setting": setting.describe()}
+    show("Setting", [{"name": name, "value": value} for name, value in results["setting"].items()])
+    if options.only and options.output.exists():
+        earlier = json.loads(options.output.read_text(encoding="utf-8"))
+        results = earlier if earlier.get("setting") == results["setting"] else results
+    usual = ON_ANY_DEVICE + ([] if setting.on_gpu else ON_THE_CPU)
+    for part in [PARTS[name] for name in options.only] or usual:
+        start = time.perf_counter()
+        rows = [{name: rounded(value) for name, value in row.items()} for row in part(setting)]
+        show(f"{part.__name__}: {part.__doc__}", rows)
+        print(f"({part.__name__} took {time.perf_counter() - start:.0f} s)", file=sys.stderr)
+        results[part.__name__] = rows
+        options.output.write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
 
 
-def with_spans(nlp, text):
-    """Four evenly spaced words stand in for a sentence's entities."""
-    doc = nlp.make_doc(text)
-    doc.spans["given"] = [doc[i : i + 1] for i in sorted({len(doc) * k // 4 for k in range(4)})]
-    return doc
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="a small trial, too noisy to quote")
+    parser.add_argument(
+        "--only",
+        nargs="+",
+        choices=PARTS,
+        default=[],
+        metavar="PART",
+        help=f"from: {', '.join(PARTS)}. The last {len(SLOW)} are slow, and run only when named",
+    )
+    parser.add_argument("--gpu-id", type=int, default=-1, help="by default the CPU")
+    parser.add_argument("--output", type=Path, help="by default benchmarks/results/speed.json")
+    options = parser.parse_args()
+    on_gpu = options.gpu_id >= 0
+    if on_gpu and (names := [name for name in options.only if PARTS[name] not in ON_ANY_DEVICE]):
+        parser.error(f"These parts run only on the CPU: {', '.join(names)}.")
+    if on_gpu and options.gpu_id >= torch.cuda.device_count():
+        parser.error(f"torch sees no GPU {options.gpu_id}.")
+    if not DOWNLOADS.is_dir():
+        parser.error("The texts are missing. Run `python -m spacy project run fetch`.")
+    default = RESULTS / f"speed{'-gpu' * on_gpu}{'-quick' * options.quick}.json"
+    options.output = options.output or default
+    if not options.output.parent.is_dir():
+        parser.error(f"The folder {options.output.parent} does not exist.")
+    return options
 
 
-def main():
-    warnings.simplefilter("ignore")
-    results = {"load_s": seconds(lambda: pipeline("quore_relation", "implicit_tuple"))}
-    explicit, both = pipeline("quore_relation"), pipeline("quore_relation", "implicit_tuple")
-    articles = json.loads(SQUAD.read_text(encoding="utf-8"))["data"]
-    paragraphs = [part["context"] for article in articles for part in article["paragraphs"]][::4]
-    parts = [window for doc in explicit.tokenizer.pipe(paragraphs) for window in windows(doc)]
-    sentences = [window.sentence.text for window in parts[:2000]]
-    results["words_per_sentence"] = sum(map(len, parts[:2000])) / len(sentences)
+def rounded(value: Any) -> Any:
+    """To three figures, and from 100 up to a whole number."""
+    if not isinstance(value, float):
+        return value
+    return round(value) if value >= 100 else float(f"{value:.3g}")
 
-    # In turns, so that a busy moment on the machine slows both alike.
-    rounds = [
-        [seconds(lambda nlp=nlp: read_all(nlp, sentences)) for nlp in (explicit, both)]
-        for _ in range(REPEATS)
-    ]
-    alone, together = map(median, zip(*rounds, strict=True))
-    results["pipe_sentences_per_s"] = len(sentences) / alone
-    results["pipe_both_sentences_per_s"] = len(sentences) / together
-    results["both_time_ratio"] = together / alone
-    carb = [unescape(line) for line in CARB.read_text(encoding="utf-8").splitlines()]
-    elapsed = median(seconds(lambda: read_all(explicit, carb)) for _ in range(REPEATS))
-    results["pipe_carb_sentences_per_s"] = len(carb) / elapsed
-    for size in (200, 2000):
-        text = "\n\n".join(sentences[:size])
-        results[f"one_doc_of_{size}_s"] = seconds(lambda text=text: read_all(explicit, [text]))
-    calls = [seconds(lambda text=text: explicit(text)._.relations) for text in sentences[:300]]
-    results["one_call_median_ms"] = 1000 * median(calls)
 
-    docs = [with_spans(explicit, text) for text in sentences[:300]]
-    query = explicit.get_pipe("quore_relation").query
-    asked = [(doc, list(permutations(doc.spans["given"], 2))) for doc in docs]
-    elapsed = seconds(lambda: [query(doc, pairs) for doc, pairs in asked])
-    results["queries_per_s"] = sum(len(pairs) for _, pairs in asked) / elapsed
-    given = pipeline("quore_relation", arguments="given")
-    results["given_spans_sentences_per_s"] = len(docs) / seconds(lambda: read_all(given, docs))
-    results["peak_memory_mb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "text.txt")
-        command = [sys.executable, "-m", "spacy_quore", "extract", path]
-        for size in (1, 2000):
-            path.write_text("\n\n".join(sentences[:size]), encoding="utf-8")
-            results[f"command_{size}_s"] = seconds(
-                lambda: subprocess.run(command, check=True, capture_output=True)
-            )
-    print(json.dumps({name: round(value, 2) for name, value in results.items()}, indent=2))
+def show(title: str, rows: list[Row]) -> None:
+    markdown = MarkdownRenderer()
+    aligns: Any = ["r" if isinstance(value, int | float) else "l" for value in rows[0].values()]
+    cells = [[str(value) for value in row.values()] for row in rows]
+    print(f"## {title}\n\n{markdown.table(cells, list(rows[0]), aligns)}\n", flush=True)
 
 
 if __name__ == "__main__":
