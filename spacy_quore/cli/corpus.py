@@ -59,7 +59,7 @@ def convert_labelled(
     for row in rows:
         doc = to_doc(row, nlp)
         splits[row["split"]].append(doc)
-        if row["split"] != "train" and "source" not in row:
+        if row["split"] in ("dev", "test") and "source" not in row:
             splits[f"{row['split']}-written"].append(doc)
     if unlabelled:
         texts = read_unlabelled(assets / "downloads", (row["text"] for row in rows), lang)
