@@ -2,13 +2,16 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN = .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test tiny lint
 
 demo: .venv/installed
 	$(BIN)/spacy-quore extract examples/sample.txt --format table
 
 test: .venv/installed
 	$(BIN)/python -m pytest
+
+tiny: .venv/installed
+	$(BIN)/python -m spacy project run all . --vars.size tiny --vars.split dev
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -1,21 +1,103 @@
 title: "spacy-quore"
 description: >-
-  Rebuilds and scores the bundled English model. Corpora come from the pinned URLs in
-  assets/manifest.tsv, or from the folder that SPACY_QUORE_MIRROR names.
+  Trains and scores both pipes, rebuilds the bundles, and reruns the QuORE paper. Corpora come from
+  the pinned URLs in assets/manifest.tsv, or from the folder that SPACY_QUORE_MIRROR names.
 
 vars:
   gpu: -1
+  # For `all`: tiny or full, and dev or test.
+  size: "full"
+  split: "test"
+  # For `paper`: names from configs/paper/experiments.yml, or none for all.
+  experiments: ""
+  # For `english`.
   steps: 5000
+  # For `implicit`.
   parser: "en_core_web_sm"
   vectors: "en_core_web_lg"
 
-directories: ["assets", "corpus", "training", "benchmarks/results"]
+directories: ["assets/full", "corpus", "training", "benchmarks/results"]
 
 workflows:
+  # The size is in the steps' names, so that project.lock remembers each size on its own.
+  all:
+    - fetch-${vars.size}
+    - convert-${vars.size}
+    - augment-${vars.size}
+    - train-${vars.size}
+    - calibrate-${vars.size}
+    - evaluate-${vars.size}
+    - report-${vars.size}
+  paper: [fetch, convert-paper, convert-chinese, add-negatives, experiment, report-experiments]
   english: [fetch, convert-labelled, augment, train, calibrate, bundle, evaluate]
+  chinese: [fetch, convert-labelled-zh, student-zh, train-zh, calibrate-zh, bundle-zh, evaluate-zh]
   implicit: [fetch, questions, convert-implicit, train-baseline, evaluate-implicit]
 
 commands:
+  - name: fetch-${vars.size}
+    help: "Fetch the corpora that this size needs"
+    script:
+      - "python -m spacy_quore fetch --size ${vars.size}"
+
+  - name: convert-${vars.size}
+    help: "Turn this size's labelled sentences into Docs"
+    script:
+      - "python -m spacy_quore convert-labelled corpus/${vars.size} --size ${vars.size}"
+    deps: [assets/manifest.tsv, assets/model-labelled, assets/regression_inputs.txt]
+    outputs:
+      - corpus/${vars.size}/train.spacy
+      - corpus/${vars.size}/dev.spacy
+      - corpus/${vars.size}/dev-written.spacy
+      - corpus/${vars.size}/test.spacy
+      - corpus/${vars.size}/test-written.spacy
+      - corpus/${vars.size}/short.spacy
+
+  - name: augment-${vars.size}
+    help: "Add copies in other letter cases, and without the full stop"
+    script:
+      - >-
+        python -m spacy_quore augment corpus/${vars.size}/train.spacy
+        corpus/${vars.size}/train-augmented.spacy
+    deps: ["corpus/${vars.size}/train.spacy"]
+    outputs: ["corpus/${vars.size}/train-augmented.spacy"]
+
+  - name: train-${vars.size}
+    help: "Train both pipes on one encoder"
+    script:
+      - >-
+        python -m spacy_quore train corpus/${vars.size}/train-augmented.spacy
+        corpus/${vars.size}/dev.spacy training/${vars.size} --size ${vars.size} --gpu-id ${vars.gpu}
+    deps:
+      - configs/en_joint.cfg
+      - spacy_quore/cli/sizes.py
+      - corpus/${vars.size}/train-augmented.spacy
+      - corpus/${vars.size}/dev.spacy
+    outputs: ["training/${vars.size}/model-best"]
+
+  - name: calibrate-${vars.size}
+    help: "Fit the scores on dev"
+    script:
+      - >-
+        python -m spacy_quore calibrate training/${vars.size}/model-best
+        corpus/${vars.size}/dev.spacy training/${vars.size}/calibrated
+    deps: ["training/${vars.size}/model-best", "corpus/${vars.size}/dev.spacy"]
+    outputs: ["training/${vars.size}/calibrated"]
+
+  - name: evaluate-${vars.size}
+    help: "Score the trained pipeline"
+    script:
+      - >-
+        python -m spacy_quore evaluate corpus/${vars.size} --size ${vars.size} --split ${vars.split}
+        --model training/${vars.size}/calibrated --output training/${vars.size}/scores.json --quiet
+    deps: [assets/manifest.tsv, "training/${vars.size}/calibrated", "corpus/${vars.size}"]
+    outputs: ["training/${vars.size}/scores.json"]
+
+  - name: report-${vars.size}
+    help: "Print the results table"
+    script:
+      - "python -m spacy_quore report-scores training/${vars.size}/scores.json"
+    deps: ["training/${vars.size}/scores.json"]
+
   - name: fetch
     help: "Fetch the corpora and verify their checksums"
     script:
@@ -32,6 +114,7 @@ commands:
       - corpus/dev-written.spacy
       - corpus/test.spacy
       - corpus/test-written.spacy
+      - corpus/short.spacy
 
   - name: augment
     help: "Add copies in other letter cases, and without the full stop"
@@ -65,11 +148,129 @@ commands:
     outputs: [spacy_quore/weights/en]
 
   - name: evaluate
-    help: "Score the bundle on the model-labelled test set, CaRB and BenchIE"
+    help: "Score the bundle on the model-labelled test set, BenchIE, CaRB and Re-OIE2016"
     script:
       - "python -m spacy_quore evaluate corpus --split test --output benchmarks/results/en.json"
-    deps: [spacy_quore/weights/en, corpus/test.spacy, corpus/test-written.spacy]
+    deps:
+      - assets/manifest.tsv
+      - spacy_quore/weights/en
+      - corpus/test.spacy
+      - corpus/test-written.spacy
+      - corpus/short.spacy
     outputs: [benchmarks/results/en.json]
+
+  - name: convert-labelled-zh
+    help: "Turn the Chinese sentences into Docs, the unlabelled ones too"
+    script:
+      - "python -m spacy_quore convert-labelled corpus/zh --lang zh --unlabelled"
+    deps: [assets/manifest.tsv, assets/model-labelled, assets/regression_inputs.txt]
+    outputs: [corpus/zh]
+
+  - name: student-zh
+    help: "Cut a small Chinese encoder from multilingual MiniLM"
+    script:
+      - >-
+        python -m spacy_quore student sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+        training/zh/student.safetensors --chinese corpus/zh
+    deps: [corpus/zh]
+    outputs: [training/zh/student.safetensors]
+
+  - name: train-zh
+    help: "Train both Chinese pipes on that encoder"
+    script:
+      - >-
+        python -m spacy train configs/en_joint.cfg --output training/zh --gpu-id ${vars.gpu}
+        --nlp.lang zh --paths.train corpus/zh/train.spacy --paths.dev corpus/zh/dev.spacy
+        --paths.encoder training/zh/student.safetensors
+        --components.tok2vec.model.learn_rate_scale 0.3
+        --training.max_steps 3600 --training.eval_frequency 400
+    deps:
+      - configs/en_joint.cfg
+      - training/zh/student.safetensors
+      - corpus/zh/train.spacy
+      - corpus/zh/dev.spacy
+    outputs: [training/zh/model-best]
+
+  - name: calibrate-zh
+    help: "Fit the Chinese scores on dev"
+    script:
+      - >-
+        python -m spacy_quore calibrate training/zh/model-best corpus/zh/dev.spacy
+        training/zh/calibrated
+    deps: [training/zh/model-best, corpus/zh/dev.spacy]
+    outputs: [training/zh/calibrated]
+
+  - name: bundle-zh
+    help: "Replace the package's Chinese weights"
+    script:
+      - "python -m spacy_quore bundle training/zh/calibrated spacy_quore/weights/zh"
+    deps: [training/zh/calibrated]
+    outputs: [spacy_quore/weights/zh]
+
+  - name: evaluate-zh
+    help: "Score the Chinese bundle on the model-labelled test set and BenchIE"
+    script:
+      - >-
+        python -m spacy_quore evaluate corpus/zh --lang zh --split test
+        --output benchmarks/results/zh.json
+    deps:
+      - assets/manifest.tsv
+      - spacy_quore/weights/zh
+      - corpus/zh/test.spacy
+      - corpus/zh/test-written.spacy
+    outputs: [benchmarks/results/zh.json]
+
+  - name: convert-paper
+    help: "Write the paper's English corpora"
+    script:
+      - "python -m spacy_quore convert-paper corpus/paper"
+    deps: [assets/manifest.tsv, assets/full]
+    outputs:
+      - corpus/paper/lsoie_wiki
+      - corpus/paper/lsoie_sci
+      - corpus/paper/openie4
+      - corpus/paper/pretraining
+
+  - name: convert-chinese
+    help: "Write the paper's Chinese corpora"
+    script:
+      - "python -m spacy_quore convert-chinese corpus/paper"
+    deps: [assets/manifest.tsv, assets/full, assets/model-labelled, assets/regression_inputs.txt]
+    outputs: [corpus/paper/coer, corpus/paper/saoke]
+
+  - name: add-negatives
+    help: "Add argument pairs that have no relation, by the paper's Algorithm 1"
+    script:
+      - "python -m spacy_quore add-negatives corpus/paper/lsoie_wiki corpus/paper/lsoie_wiki_aug"
+      - "python -m spacy_quore add-negatives corpus/paper/lsoie_sci corpus/paper/lsoie_sci_aug"
+      - "python -m spacy_quore add-negatives corpus/paper/openie4 corpus/paper/openie4_aug"
+      - "python -m spacy_quore add-negatives corpus/paper/pretraining corpus/paper/pretraining_aug"
+      - "python -m spacy_quore add-negatives corpus/paper/coer corpus/paper/coer_aug --lang zh"
+    deps:
+      - corpus/paper/lsoie_wiki
+      - corpus/paper/lsoie_sci
+      - corpus/paper/openie4
+      - corpus/paper/pretraining
+      - corpus/paper/coer
+    outputs:
+      - corpus/paper/lsoie_wiki_aug
+      - corpus/paper/lsoie_sci_aug
+      - corpus/paper/openie4_aug
+      - corpus/paper/pretraining_aug
+      - corpus/paper/coer_aug
+
+  # It has no outputs here, since it skips each finished experiment by itself.
+  - name: experiment
+    help: "Train and test the paper's models"
+    script:
+      - "python -m spacy_quore experiment --gpu-id ${vars.gpu} ${vars.experiments}"
+    deps: [configs/paper, corpus/paper]
+
+  - name: report-experiments
+    help: "Print the experiments beside the paper's figures, and keep them in benchmarks"
+    script:
+      - "python -m spacy_quore report-experiments"
+    deps: [training/paper]
 
   - name: questions
     help: "Turn reading comprehension questions into tuples"

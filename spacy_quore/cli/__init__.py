@@ -15,6 +15,8 @@ from .fine_tune import fine_tune
 from .implicit import convert_implicit, evaluate_implicit
 from .paper_corpora import add_negatives, convert_paper
 from .questions import questions
+from .report import report_scores
+from .sizes import train
 
 app = typer.Typer(
     help="Open relation extraction for spaCy.", no_args_is_help=True, add_completion=False
@@ -30,6 +32,7 @@ for step in (
     convert_paper,
     augment,
     add_negatives,
+    train,
     student,
     label,
     distil,
@@ -37,6 +40,7 @@ for step in (
     bundle,
     evaluate,
     evaluate_implicit,
+    report_scores,
     experiment,
     report_experiments,
     score_queries,

@@ -37,9 +37,10 @@ def convert_chinese(
                     dropped["held-out sentence"] += len(context.queries)
             write_docs((context.to_doc(nlp) for context in kept), output / corpus / f"{name}.spacy")
             counts[name] = _count(kept)
+        rows = [(name, *row.values()) for name, row in counts.items()]
+        msg.table(rows, header=("Split", "Contexts", "Queries", "Multi-span"))
+        msg.table(dropped.most_common(), header=("Reason", "Dropped"), max_col=50)
         counts["dropped"] = dict(dropped.most_common())
-        for name, row in counts.items():
-            msg.text(f"{name}: " + ", ".join(f"{key} {value}" for key, value in row.items()))
         srsly.write_json(output / corpus / "counts.json", counts)
 
 

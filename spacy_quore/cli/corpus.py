@@ -15,9 +15,11 @@ from wasabi import msg
 
 from ..corpora import downloads
 from ..corpora.augment import augment as augment_docs
+from ..corpora.benchmarks import read_sentences
 from ..corpora.held_out import HeldOut, read_held_out
-from ..corpora.labelled import read_assets, to_doc
+from ..corpora.labelled import Row, read_assets, to_doc
 from ..corpora.unlabelled import read_unlabelled
+from .sizes import Size, SizeOption
 
 Assets = Annotated[Path, typer.Option(exists=True, file_okay=False, help="The project's assets.")]
 
@@ -33,8 +35,12 @@ def fetch(
             help="A local folder to copy from, in place of the pinned URLs.",
         ),
     ] = None,
+    size: SizeOption = Size.full,
 ) -> None:
     """Fetch the third-party corpora in the manifest, and verify their checksums."""
+    if size == Size.tiny:
+        msg.good("The size tiny needs no third-party corpus")
+        return
     manifest = downloads.read_manifest(assets / "manifest.tsv")
     manifest = [asset for asset in manifest if asset.is_offered(mirror)]
     for asset in manifest:
@@ -49,9 +55,12 @@ def convert_labelled(
     unlabelled: Annotated[
         bool, typer.Option(help="Also write the corpora's other sentences, for a teacher to label.")
     ] = False,
+    size: SizeOption = Size.full,
 ) -> None:
     """Write the model-labelled sentences as train, dev and test Docs, with no leak into train."""
-    rows = list(read_assets(assets, lang))
+    if unlabelled and size == Size.tiny:
+        raise ValueError("--unlabelled reads third-party corpora, so it needs --size full.")
+    rows = _written_rows(assets, lang) if size == Size.tiny else list(read_assets(assets, lang))
     if not rows:
         raise ValueError(f"No file *.{lang}.jsonl in {assets / 'model-labelled'} has any rows.")
     nlp = spacy.blank(lang)
@@ -64,7 +73,7 @@ def convert_labelled(
     if unlabelled:
         texts = read_unlabelled(assets / "downloads", (row["text"] for row in rows), lang)
         splits["unlabelled"] = list(nlp.pipe(texts))
-    held_out = read_held_out(assets)
+    held_out = _own_held_out(assets, rows) if size == Size.tiny else read_held_out(assets)
     counts = {}
     for name, docs in splits.items():
         kept = admitted(docs, held_out, name) if name in ("train", "unlabelled") else docs
@@ -83,6 +92,17 @@ def augment(
     """Add copies in upper, lower and title case, and without the full stop."""
     nlp = spacy.blank(lang)
     write_docs(augment_docs(read_docs(corpus, nlp), nlp, share=share, seed=seed), output)
+
+
+def _written_rows(assets: Path, lang: str) -> list[Row]:
+    paths = sorted(assets.glob(f"model-labelled/*.{lang}.jsonl"))
+    return [row for path in paths for row in srsly.read_jsonl(path) if "text" in row]
+
+
+def _own_held_out(assets: Path, rows: list[Row]) -> HeldOut:
+    """For a model that is scored on no benchmark."""
+    tests = (row["text"] for row in rows if row["split"] != "train")
+    return HeldOut([*tests, *read_sentences(assets / "regression_inputs.txt")])
 
 
 def admitted(docs: list[Doc], held_out: HeldOut, name: str) -> list[Doc]:

@@ -30,13 +30,16 @@ def ask_all(ask: Ask, docs: Iterable[Doc]) -> Iterator[Outcome]:
 
 
 def token_f1(answer: Relation | None, gold: Relation | None) -> float:
-    """QuORE's measure for one query: 1 if both are "none"."""
+    """QuORE's measure for one query, on characters in Chinese: 1 if both are "none"."""
     return word_f1(*(" ".join(map(str, r.spans if r else ())) for r in (answer, gold)))
 
 
 def score_queries(outcomes: Iterable[Outcome]) -> dict[str, float]:
-    scores = [(token_f1(answer, gold), gold is not None) for answer, gold in outcomes]
-    return {
-        "token_f": fmean(score for score, related in scores if related),
-        "none_rate": fmean(score for score, related in scores if not related),
+    """A measure that has no query is left out."""
+    scores = [(token_f1(answer, gold), len(gold.spans) if gold else 0) for answer, gold in outcomes]
+    groups = {
+        "token_f": [score for score, spans in scores if spans],
+        "multi_span_f": [score for score, spans in scores if spans > 1],
+        "none_rate": [score for score, spans in scores if not spans],
     }
+    return {name: fmean(members) for name, members in groups.items() if members}
