@@ -1,5 +1,6 @@
 """Sentences for a teacher to label."""
 
+import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -39,6 +40,9 @@ def _english(downloads: Path) -> Iterator[str]:
         *(words for page in pages for words in page["sents"]),
     ):
         yield unescape(" ".join(words))
+    with (downloads / "lsoie-gpt/examples-lsoie-g-1.0.tsv").open(encoding="utf-8") as lines:
+        _, *rows = csv.reader(lines, delimiter="\t")
+    yield from (unescape(row[0]) for row in rows)
 
 
 def _chinese(downloads: Path) -> Iterator[str]:
