@@ -41,7 +41,7 @@ def load(kind: type[Network], data: bytes, graphs: Mapping[str, Path]) -> nn.Mod
     if kind is WordEncoder:
         tensors = weights.quantize(tensors)
         path = graphs.get(graph_name(tensors, settings["config"]))
-        return path and CompiledEncoder(Session(path, tensors), **settings)
+        return CompiledEncoder(Session(path, tensors), **settings) if path else None
     prefix = "layers."
     own = {name.removeprefix(prefix): t for name, t in tensors.items() if name.startswith(prefix)}
     own = weights.quantize(own)
