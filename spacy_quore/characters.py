@@ -5,8 +5,10 @@ from weakref import WeakKeyDictionary
 
 from spacy.tokens import Doc, Span
 
-_HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af]")
-_NEEDLESS_SPACE = re.compile(r"(?<![!-~À-ɏ]) | (?![!-~À-ɏ])")
+_IDEOGRAPHS = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+_WIDE = _IDEOGRAPHS + "\u3000-\u30ff\uff00-\uffef"  # With their punctuation, and full-width forms.
+_HAN = re.compile(f"[{_IDEOGRAPHS}]")
+_NEEDLESS_SPACE = re.compile(f"(?<=[{_WIDE}]) | (?=[{_WIDE}])")
 
 # The latest batch's copies, so that pipes which share an encoder also share their Docs.
 _latest: WeakKeyDictionary[Doc, tuple[bytes, Doc]] = WeakKeyDictionary()
@@ -67,7 +69,7 @@ def moved(span: Span, doc: Doc) -> Span:
 def by_character(docs: list[Doc]) -> list[Doc]:
     """For each Doc, one with the same text and sentences and a token for each character."""
     copies = {}
-    for doc in filter(_has_words, docs):
+    for doc in filter(has_words, docs):
         key, known = doc.to_array(["ORTH", "SPACY", "SENT_START"]).tobytes(), _latest.get(doc)
         copies[doc] = known if known and known[0] == key else (key, _copy(doc))
         copies[doc][1].user_data = doc.user_data  # Relations are stored by character.
@@ -76,7 +78,7 @@ def by_character(docs: list[Doc]) -> list[Doc]:
     return [copies[doc][1] if doc in copies else doc for doc in docs]
 
 
-def _has_words(doc: Doc) -> bool:
+def has_words(doc: Doc) -> bool:
     lengths, blank = doc.to_array(["LENGTH", "IS_SPACE"]).T
     return bool(((lengths > 1) & (blank == 0)).any())
 

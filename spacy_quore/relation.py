@@ -62,16 +62,16 @@ class Relation:
     @property
     def label(self) -> str:
         gap = "…" if self._chinese else " … "
-        return self.phrase or gap.join(self._read(slot) for slot in self.slots if slot)
+        return self.phrase or gap.join(self.wording(slot) for slot in self.slots if slot)
 
     @property
     def triples(self) -> tuple[Triple, ...]:
         """One (subject, relation, object) for each argument after the subject, the core first."""
-        subject, *others = (self._read([argument]) for argument in self.arguments)
+        subject, *others = (self.wording([argument]) for argument in self.arguments)
         gap = "…" if self._chinese else " "
         return tuple(
-            (subject, self.phrase or gap.join(map(self._read, filter(None, wording))), other)
-            for wording, other in zip(self._wordings, others, strict=True)
+            (subject, self.phrase or gap.join(map(self.wording, filter(None, sides))), other)
+            for sides, other in zip(self._wordings, others, strict=True)
         )
 
     @property
@@ -109,12 +109,15 @@ class Relation:
     def qualifiers(self) -> tuple[str, ...]:
         """In words, whatever sets this apart from a plain, stated fact."""
         flags = [name for name in ("implicit", "negated", "uncertain") if getattr(self, name)]
-        return (*flags, *([] if self.source is None else [f"source: {self._read([self.source])}"]))
+        return (
+            *flags,
+            *([] if self.source is None else [f"source: {self.wording([self.source])}"]),
+        )
 
     def __repr__(self) -> str:
         fields = []
         for argument, slot in zip(self.arguments, self.slots, strict=True):
-            fields += [self._read([argument]), self._read(slot)]
+            fields += [self.wording([argument]), self.wording(slot)]
         fields[1] = self.phrase or fields[1]
         notes = ", ".join([f"{self.score:.2f}", *self.qualifiers])
         return f"({'; '.join(filter(None, fields))}) [{notes}]"
@@ -127,8 +130,8 @@ class Relation:
     def _wordings(self) -> Iterator[tuple[list[Span], list[Span]]]:
         return wordings(self.arguments, self.slots, chinese=self._chinese)
 
-    def _read(self, spans: Iterable[Span]) -> str:
-        """Close gaps and line breaks with single spaces; in Chinese, only between Latin words."""
+    def wording(self, spans: Iterable[Span]) -> str:
+        """Parts as one phrase. Gaps and line breaks become a space, except beside Chinese."""
         text = " ".join(" ".join(span.text for span in spans).split())
         return unspaced(text) if self._chinese else text
 

@@ -12,7 +12,6 @@ _END = re.compile(r"[.!?…。！？]+")
 _BLANK_LINE = re.compile(r"\n\s*\n|\r\s*\r|[\f\u2029]")
 _CLOSERS = frozenset(["'", "''", '"', "”", "’", ")", "]", "»", "）", "」", "』", "】"])
 _CONTINUATIONS = frozenset(",;:")
-_CHINESE_ENDS = "。｡！？!?"
 _LONGEST_ASIDE = 16
 # spaCy's tokenizer parts these from their full stop.
 _TITLES = frozenset(
@@ -70,21 +69,22 @@ def _starts(words: list[str], span: Span) -> Iterator[int]:
 
 
 def _chinese_starts(words: list[str], span: Span) -> Iterator[int]:
-    """A Latin full stop counts only after Chinese, since numbers and names hold them too."""
+    """A Latin mark counts only after Chinese, since numbers, names and addresses hold them too."""
     started = ended = False
+    title_end = -1
     for index, word in enumerate(words):
         if word.isspace():
             if started and _BLANK_LINE.search(word):
                 yield index
                 started = ended = False
-        elif word[-1] in _CHINESE_ENDS or (
-            word in ".．" and index and is_chinese(words[index - 1])
-        ):
-            ended = started
+        elif word[-1] in "。｡！？" or (word in ".．!?" and is_chinese(words[index - 1])):
+            ended = started and index > title_end
         elif word not in _CLOSERS:
-            if ended and word not in "，、；：》":  # The last closes a title such as 《谁？》.
+            if ended and word not in "，、；：":
                 yield index
             started, ended = True, False
+            if word == "《" and "》" in (title := words[index : index + 2 * _LONGEST_ASIDE]):
+                title_end = index + title.index("》")
 
 
 def _is_detached(span: Span, index: int) -> bool:

@@ -147,7 +147,7 @@ def _anchors(doc: Doc, extension: str) -> Iterator[int]:
 
 def _text_order(relation: Relation) -> list[int]:
     subject, *others = relation.arguments
-    return [span.start for span in (subject, *relation.slots[0], *others)]
+    return [span.start_char for span in (subject, *relation.slots[0], *others)]
 
 
 def _record(relation: Relation, anchor: int) -> Record:

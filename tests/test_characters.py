@@ -5,7 +5,7 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 from spacy_quore import storage
-from spacy_quore.characters import by_character, span_at
+from spacy_quore.characters import by_character, span_at, unspaced
 from spacy_quore.sentences import sentences
 
 from .util import dicts, make_relation
@@ -60,6 +60,7 @@ def test_only_latin_words_keep_their_spaces():
     doc = ZH("这家\n公司 发布了 Nova Watch 手表")
     relation = make_relation(doc, "这家\n公司 | 发布了 | Nova Watch 手表")
     assert relation.triples == (("这家公司", "发布了", "Nova Watch手表"),)
+    assert unspaced("Лев Толстой 的 书") == "Лев Толстой的书"
 
 
 @pytest.mark.parametrize(
@@ -67,7 +68,7 @@ def test_only_latin_words_keep_their_spaces():
     [
         ["气温升了3.5度。", "iPhone也热了！", "真的吗？"],
         ["他说：“走吧。”", "大家都走了。"],
-        ["她读了《谁动了灯？》这本书。", "书很\n薄"],
+        ["Hoo!公司拍了《加油！向前》。", "她读了《谁动了灯？》这本书。", "书很\n薄"],
         ["标题", "\n\n正文完了.", "又一句"],
     ],
 )

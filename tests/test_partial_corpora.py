@@ -57,7 +57,7 @@ def assets(tmp_path):
             wiki80("Kay of Leeds sang .", "residence", [0, 1], [2, 3]),
         ],
         "../regression_inputs.txt": [],
-    } | {name: [] for name in held_out._TABLES}
+    } | {name: [] for name in (*held_out._TABLES, held_out.SAOKE_TEST, *held_out.COER_TEST)}
     for name, lines in rows.items():
         (downloads / name).parent.mkdir(parents=True, exist_ok=True)
         srsly.write_jsonl(downloads / name, lines)

@@ -82,7 +82,8 @@ def distil(
         raise ValueError(f"The relation pipes of {teacher} must share one encoder.")
     small = WordEncoder.pretrained(encoder, masking=0)
     lesson = Distillation(shims[0][1].frozen(), [head.trainable() for head, _ in shims], small)
-    sentences = [window.words for doc in read_docs(texts, nlp) for window in windows(doc)]
+    docs = relation_pipes(nlp)[0].readable(list(read_docs(texts, nlp)))
+    sentences = [window.words for doc in docs for window in windows(doc)]
     losses = lesson.train(sentences, steps=steps, batch_words=batch_words, learn_rate=learn_rate)
     done = 0
     for part in minibatch(losses, max(steps // _REPORTS, 1)):

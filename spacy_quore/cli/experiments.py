@@ -71,21 +71,25 @@ def report_experiments(
     plan: Plan = _PLAN,
     runs: Runs = _RUNS,
 ) -> None:
-    """Gather the finished experiments in one table, and keep the headline rows' predictions."""
-    results, rows = {}, []
+    """Add the finished experiments to the kept results, and print them all in one table."""
+    kept = output / "results/paper.json"
+    results: Any = srsly.read_json(kept) if kept.exists() else {}
+    rows = []
     for name, row in _read_plan(plan).items():
-        if not (runs / name / "scores.json").exists():
+        if (runs / name / "scores.json").exists():
+            results[name] = srsly.read_json(runs / name / "scores.json")
+            for source, suffix in _KEPT.items() if row.get("keep") else ():
+                (output / "predictions").mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(runs / name / source, output / "predictions" / (name + suffix))
+        if name not in results:
             continue
-        results[name] = scores = srsly.read_json(runs / name / "scores.json")
+        scores = results[name]
         cells = (scores["test"].get(group, {}).get("f") for group in _SHOWN)
         rows.append([name, *map(_figure, (*cells, scores["test"]["all"]["em"], row.get("paper")))])
-        for source, suffix in _KEPT.items() if row.get("keep") else ():
-            (output / "predictions").mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(runs / name / source, output / "predictions" / (name + suffix))
     if not results:
         raise ValueError(f"{runs} holds no finished experiment. Run `experiment` first.")
-    (output / "results").mkdir(parents=True, exist_ok=True)
-    srsly.write_json(output / "results/paper.json", results)
+    kept.parent.mkdir(parents=True, exist_ok=True)
+    srsly.write_json(kept, results)
     msg.table(rows, header=("", "F1", *_SHOWN[1:], "EM", "paper's F1"), divider=True)
 
 

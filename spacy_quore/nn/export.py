@@ -115,7 +115,7 @@ class _Int8(nn.Module):
         super().__init__()
         self.register_buffer("weight", torch.randint(-127, 127, layer.weight.shape).char())
         self.register_buffer(_SCALE, torch.rand(len(layer.weight)))
-        self.bias = getattr(layer, "bias", None)
+        self.bias: Any = getattr(layer, "bias", None)
 
     @property
     def scale(self) -> Tensor:

@@ -90,12 +90,17 @@ class PhraseWriter(nn.Module):
         hidden, previous = pairs.float(), known[:, _END]
         ended = torch.zeros_like(previous, dtype=torch.bool)
         probabilities = torch.ones(len(rows), device=states.device)
+        characters = known.new_tensor(
+            [index for word, index in self.ids.items() if len(word) == 1 and not word.isascii()]
+        )
         steps: list[Tensor] = []
         while len(steps) <= MAX_PHRASE_WORDS and not ended.all():
             scores, hidden = self._step(previous, hidden, pairs, states, mask)
             merged = torch.zeros_like(scores).scatter_add_(1, options, scores.exp())
             if steps:
-                merged.scatter_(1, steps[-1][:, None], 0)  # No word comes twice in a row.
+                # No word comes twice in a row, though a character can, as in 哥哥.
+                repeats = steps[-1].masked_fill(torch.isin(steps[-1], characters), _COPIED)
+                merged.scatter_(1, repeats[:, None], 0)
             probability, word = merged.max(dim=1)
             probabilities *= probability.masked_fill(ended, 1)
             ended |= word == _END

@@ -14,7 +14,7 @@ from spacy.util import load_model
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from .. import storage
-from ..characters import by_character, chinese_share, is_chinese, moved
+from ..characters import by_character, chinese_share, has_words, is_chinese, moved
 from ..gold import PARTIAL, Gold, gold_relations
 from ..layers.heads import Job
 from ..layers.shim import NetworkShim
@@ -65,7 +65,7 @@ class RelationPipe(TrainablePipe):
     def predict(self, docs: Iterable[Doc]) -> list[list[Relation]]:
         """Each Doc's relations. The Docs stay as they are."""
         docs = list(docs)
-        originals = dict(zip(self._readable(docs), docs, strict=True))
+        originals = dict(zip(self.readable(docs), docs, strict=True))
         found: dict[Doc, list[Relation]] = {doc: [] for doc in docs}
         parts = [window for doc in originals for window in windows(doc) if self._can_read(window)]
         if any(len(window.core) < len(window) for window in parts):
@@ -119,6 +119,8 @@ class RelationPipe(TrainablePipe):
         else:
             self.model.initialize(X=job)
             self.cfg["calibration"] = {}
+        if self.language == "zh" and any(map(has_words, job.docs)):
+            self.cfg["by_word"] = True
 
     def update(
         self,
@@ -169,9 +171,11 @@ class RelationPipe(TrainablePipe):
     def _listens(self) -> bool:
         return any(hasattr(node, "upstream_name") for node in self.model.walk())
 
-    def _readable(self, docs: list[Doc]) -> list[Doc]:
-        """The Docs that the model reads. A listener is bound to its encoder's tokens."""
-        return by_character(docs) if self.language == "zh" and not self._listens else docs
+    def readable(self, docs: list[Doc]) -> list[Doc]:
+        """The Docs that the model reads. A listener is bound to its encoder's tokens, and one that
+        learned words in that way keeps to them."""
+        by_word = self.language != "zh" or self._listens or self.cfg.get("by_word")
+        return docs if by_word else by_character(docs)
 
     def _can_read(self, window: Window) -> bool:
         """A model finds nothing, or nonsense, in the other language."""
@@ -205,7 +209,7 @@ class RelationPipe(TrainablePipe):
         return self.model.predict(Job(task, docs, parts, items, options)) if parts else []
 
     def _training_job(self, examples: list[Example]) -> Job:
-        docs = self._readable([example.predicted for example in examples])
+        docs = self.readable([example.predicted for example in examples])
         lessons = [
             pair
             for doc, example in zip(docs, examples, strict=True)
@@ -238,6 +242,11 @@ class RelationPipe(TrainablePipe):
         for ours, theirs in ((self.model, other.model), (self._encoder(nlp), other._encoder(None))):
             if (ours and ours.name) != (theirs and theirs.name):
                 raise ValueError(f"from_pipeline holds another kind of model than {self.name}.")
+            if ours is self.model and ours.attrs["settings"] != other.model.attrs["settings"]:
+                raise ValueError(
+                    f"from_pipeline was trained with {other.model.attrs['settings']}, but "
+                    f"{self.name} has {ours.attrs['settings']}."
+                )
             if ours and theirs:
                 ours.shims[0].from_bytes(theirs.shims[0].to_bytes())
         self.cfg = other.cfg

@@ -77,7 +77,7 @@ class Seq2SeqTuple(ImplicitTuple):
 
         A sentence's likeliest comes first, and a confidence is a log-likelihood.
         """
-        docs = list(docs)
+        docs = self.readable(list(docs))
         found: dict[Doc, list[Extraction]] = {doc: [] for doc in docs}
         parts = [window for doc in found for window in windows(doc)]
         beams = self._run("write", parts, [window.words for window in parts])

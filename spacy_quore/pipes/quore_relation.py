@@ -42,7 +42,7 @@ class QuoreRelation(RelationPipe):
 
     def query(self, doc: Doc, queries: Iterable[Sequence[Span]]) -> list[Relation | None]:
         """For each tuple of arguments, subject first, their relation or None. Sets nothing."""
-        (readable,) = self._readable([doc])
+        (readable,) = self.readable([doc])
         asked = [self._arguments(doc, arguments, readable) for arguments in queries]
         parts: dict[Range, Window] = {}
         members = defaultdict(list)
@@ -51,6 +51,7 @@ class QuoreRelation(RelationPipe):
             key = (window.sentence.start, window.sentence.end)
             parts.setdefault(key, window)
             members[key].append(index)
+        parts = {key: window for key, window in parts.items() if self._can_read(window)}
         items = [[tuple(map(parts[key].locate, asked[i])) for i in members[key]] for key in parts]
         answers: list[Relation | None] = [None] * len(asked)
         results = self._answer(list(parts.values()), items, alone=not self._listens)
@@ -63,7 +64,7 @@ class QuoreRelation(RelationPipe):
         """Ask the references' gold queries, each with its whole Doc as the context."""
         predictions = []
         for batch in minibatch(examples, _GOLD_BATCH):
-            docs = self._readable([example.predicted for example in batch])
+            docs = self.readable([example.predicted for example in batch])
             asked = [
                 (context, *self._located(context, doc))
                 for doc, example in zip(docs, batch, strict=True)

@@ -22,7 +22,7 @@ def ask_all(ask: Ask, docs: Iterable[Doc]) -> Iterator[Outcome]:
         unrelated = [
             (a, b)
             for a, b in permutations(phrases, 2)
-            if (a.end <= b.start or b.end <= a.start)
+            if (a.end_char <= b.start_char or b.end_char <= a.start_char)
             and not any(a in other.arguments and b in other.arguments for other in everything)
         ]
         answers = ask(doc, [*(relation.arguments for relation in gold), *unrelated])

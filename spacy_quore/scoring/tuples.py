@@ -112,7 +112,10 @@ def _extent(spans: Sequence[Span]) -> tuple[int, int]:
 
 
 def _overlaps(a: Triple, b: Triple, implicit: bool) -> list[float]:
-    relation = float(phrase_words(a[1]) == phrase_words(b[1])) if implicit else word_f1(a[1], b[1])
+    ours, theirs = (triple[1].replace("…", "") for triple in (a, b))  # The gap is no word.
+    relation = (
+        float(phrase_words(ours) == phrase_words(theirs)) if implicit else word_f1(ours, theirs)
+    )
     return [word_f1(a[0], b[0]), relation, word_f1(a[2], b[2])]
 
 

@@ -70,16 +70,17 @@ def reading(relation: Relation) -> list[tuple[str, str]]:
     """The role and words of each field, subject first. A gap in a slot is an ellipsis."""
     fields = []
     for argument, slot in zip(relation.arguments, relation.slots, strict=True):
-        fields += [("argument", argument.text), ("relation", " … ".join(s.text for s in slot))]
+        spans = " … ".join(relation.wording([span]) for span in slot)
+        fields += [("argument", relation.wording([argument])), ("relation", spans)]
     fields[1] = ("relation", relation.phrase or fields[1][1])
-    return [(role, " ".join(words.split())) for role, words in fields if words]
+    return [(role, words) for role, words in fields if words]
 
 
 def kinds(relation: Relation) -> dict[str, str]:
     """Whatever sets a relation apart from a plain, stated fact, each with the words that say so."""
     found = {name: name for name in ("negated", "uncertain", "implicit") if getattr(relation, name)}
     if relation.source is not None:
-        found["attributed"] = f"source: {' '.join(relation.source.text.split())}"
+        found["attributed"] = f"source: {relation.wording([relation.source])}"
     return found
 
 
