@@ -19,6 +19,14 @@ settings:
   ablation: &ablation
     <<: *short
     training.max_steps: 450
+  # About 2.5 epochs, with little padding.
+  cpu: &cpu
+    training.batcher: {"@batchers": spacy.batch_by_padded.v1, size: 700, buffer: 512, discard_oversize: false}
+    training.optimizer.L2: 0.0
+    training.optimizer.learn_rate.initial_rate: 0.00005
+    training.optimizer.learn_rate.warmup_steps: 60
+    training.max_steps: 900
+    training.eval_frequency: 300
   chinese: &chinese
     <<: *short
     nlp.lang: zh
@@ -29,19 +37,23 @@ settings:
     components.quore_relation.model.name: FacebookAI/roberta-base
 
 experiments:
+  lsoie_wiki:
+    corpus: lsoie_wiki
+    paper: 0.9650
+    keep: true
+    settings: *cpu
   pretraining:
     corpus: pretraining
     dev: lsoie_wiki
     settings:
       <<: *short
       training.max_steps: 300
-  lsoie_wiki:
+  lsoie_wiki_pretrained:
     corpus: lsoie_wiki
     start: pretraining
     paper: 0.9650
-    keep: true
     settings: *long
-  lsoie_wiki_no_pretraining:
+  lsoie_wiki_long:
     corpus: lsoie_wiki
     paper: 0.9650
     settings: *long
