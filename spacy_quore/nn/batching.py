@@ -37,20 +37,21 @@ def run_batches(
     These networks' operations are too small to share out well, so for prediction each of torch's
     CPU threads takes whole batches.
     """
-    threads = torch.get_num_threads()
-    if torch.is_grad_enabled() or device.type != "cpu" or not 1 < threads <= len(batches):
+    if torch.is_grad_enabled():
+        return list(map(run, batches))
+    run, threads = torch.inference_mode()(run), torch.get_num_threads()
+    if device.type != "cpu" or not 1 < threads <= len(batches):
         return list(map(run, batches))
     try:
-        with ThreadPoolExecutor(threads, initializer=_predict_alone) as pool:
+        with ThreadPoolExecutor(threads, initializer=_use_one_thread) as pool:
             return list(pool.map(run, batches[::-1]))[::-1]  # The slowest are last.
     finally:
         torch.set_num_threads(threads)  # The workers also changed the default for new threads.
 
 
-def _predict_alone() -> None:
+def _use_one_thread() -> None:
     torch.get_num_threads()  # A thread's first call would reset the number.
     torch.set_num_threads(1)
-    torch.set_grad_enabled(False)
 
 
 def in_order(batches: list[list[int]], outputs: list[list[Result]]) -> list[Result]:
@@ -60,8 +61,12 @@ def in_order(batches: list[list[int]], outputs: list[list[Result]]) -> list[Resu
 
 
 def pad(rows: Sequence[Sequence[int]], *, value: int, device: torch.device) -> Tensor:
+    return torch.from_numpy(padded(rows, value=value)).to(device)
+
+
+def padded(rows: Sequence[Sequence[int]], *, value: int) -> numpy.ndarray:
     """(rows, longest row)"""
     table = numpy.full((len(rows), max(map(len, rows))), value, dtype=numpy.int64)
-    for padded, row in zip(table, rows, strict=True):
-        padded[: len(row)] = row
-    return torch.from_numpy(table).to(device)
+    for line, row in zip(table, rows, strict=True):
+        line[: len(row)] = row
+    return table

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy
 import torch
 from torch import Tensor, nn
 
-from .batching import pad, scaled
+from .batching import padded, scaled
 from .tuples import MAX_ARGUMENTS, Range
 
 _REACH = 24  # Greater distances are all alike.
@@ -53,24 +54,10 @@ class QueryLayers(nn.Module):
 
     def forward(self, projected: Tensor, mask: Tensor, queries: Sequence[Query]) -> Marked:
         """projected: (sentences, words, width), from `self.project`; mask: (sentences, words)."""
-        device = projected.device
-        rows = torch.tensor([query.sentence for query in queries], device=device)
-        words = torch.arange(mask.shape[1], device=device)
-        edges = [
-            [edge for span in query.arguments or [(-1, -1)] for edge in span] for query in queries
-        ]
-        starts, ends = pad(edges, value=-1, device=device).unflatten(1, (-1, 2)).unbind(2)
-        inside = (starts[:, None] <= words[:, None]) & (words[:, None] < ends[:, None])
-        roles = (inside * torch.arange(1, inside.shape[2] + 1, device=device)).amax(dim=2)
-
-        landmarks = torch.tensor([_landmarks(query) for query in queries], device=device)[:, None]
-        first, last = landmarks[..., 0], landmarks[..., 1] - 1
-        distance = words[:, None] - words[:, None].clamp(first, last)
-        distance = torch.where(first < 0, _REACH + 1, distance.clamp(-_REACH, _REACH)) + _REACH
-        distance = distance + torch.arange(4, device=device) * (2 * _REACH + 2)
-
+        marks = numpy.array([query.sentence for query in queries]), *_marks(queries, mask.shape[1])
+        rows, starts, roles, distances = (torch.from_numpy(a).to(mask.device) for a in marks)
         mask = mask[rows]
-        states = self.read(projected, mask, rows, roles, distance)
+        states = self.read(projected, mask, rows, roles, distances)
         return Marked(states, mask, mask & (roles == 0), starts)
 
     def read(
@@ -91,6 +78,22 @@ class QueryLayers(nn.Module):
         for layer in self.layers:
             states = layer(states, offsets, padding)
         return self.norm(states)
+
+
+def _marks(queries: Sequence[Query], length: int) -> tuple[numpy.ndarray, ...]:
+    """The arguments' starts, and each word's role and distances. NumPy is quicker on so little."""
+    words = numpy.arange(length)[:, None]
+    edges = [[edge for span in query.arguments or [(-1, -1)] for edge in span] for query in queries]
+    table = padded(edges, value=-1)
+    starts, ends = table[:, ::2], table[:, 1::2]
+    inside = (starts[:, None] <= words) & (words < ends[:, None])
+    roles = (inside * numpy.arange(1, inside.shape[2] + 1)).max(axis=2)
+
+    landmarks = numpy.array([_landmarks(query) for query in queries])[:, None]
+    first, last = landmarks[..., 0], landmarks[..., 1] - 1
+    distances = (words - words.clip(first, last)).clip(-_REACH, _REACH)
+    distances = numpy.where(first < 0, _REACH + 1, distances) + _REACH
+    return starts, roles, distances + numpy.arange(4) * (2 * _REACH + 2)
 
 
 def _landmarks(query: Query) -> list[Range]:

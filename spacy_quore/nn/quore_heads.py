@@ -50,21 +50,14 @@ class Distributions(NamedTuple):
 
     def decode(self) -> list[Answer]:
         """The likelier head's best answer."""
-        words = self.starts.shape[1]
-        barred = (~self.allowed).cumsum(dim=1)
-        unbroken = (barred[:, :, None] == barred[:, None]).triu()
-        pairs = (self.starts[:, :, None] + self.ends[:, None]).masked_fill(~unbroken, IMPOSSIBLE)
-        single = (self.selector[:, 0] > self.selector[:, 1]) & self.allowed.any(dim=1)
-        answers = [
-            [(best // words, best % words + 1)] if is_single else spans
-            for is_single, best, spans in zip(
-                single.tolist(),
-                pairs.flatten(1).argmax(dim=1).tolist(),
-                tagged_spans(viterbi(self.tags.cpu().numpy())),
-                strict=True,
-            )
-        ]
-        heads = ["sse" if is_single else "qasl" for is_single in single.tolist()]
+        selector, starts, ends, tags, allowed = (part.numpy(force=True) for part in self)
+        answers = tagged_spans(viterbi(tags))
+        single = (selector[:, 0] > selector[:, 1]) & allowed.any(axis=1)
+        if single.any():
+            spans = _best_spans(starts[single], ends[single], allowed[single])
+            for row, span in zip(single.nonzero()[0], spans, strict=True):
+                answers[row] = [span]
+        heads = ["sse" if is_single else "qasl" for is_single in single]
         return list(map(Answer, answers, self.likelihood(answers).exp().tolist(), heads))
 
 
@@ -95,10 +88,18 @@ class QuoreHeads(nn.Module):
 
 
 def viterbi(scores: numpy.ndarray) -> numpy.ndarray:
-    """The best tags with no I after O or at the start: (batch, words, 3) to (batch, words).
+    """The best tags with no I after O or at the start: (batch, words, 3) to (batch, words)."""
+    tags = scores.argmax(axis=2)
+    # Each word's own best tag is nearly always valid, and then there is nothing to search for.
+    stray = tags == INSIDE
+    stray[:, 1:] &= tags[:, :-1] == OUTSIDE
+    if (invalid := stray.any(axis=1)).any():
+        tags[invalid] = _search(scores[invalid])
+    return tags
 
-    B and I allow the same successors, so two states are enough: outside a span, and in one.
-    """
+
+def _search(scores: numpy.ndarray) -> numpy.ndarray:
+    """B and I allow the same successors, so two states are enough: outside a span, and in one."""
     batch, words, _ = scores.shape
     outside, within = numpy.zeros(batch), numpy.full(batch, -numpy.inf)
     was_within = numpy.empty((words, batch), dtype=bool)
@@ -120,13 +121,23 @@ def viterbi(scores: numpy.ndarray) -> numpy.ndarray:
 
 def tagged_spans(tags: numpy.ndarray) -> list[list[Range]]:
     """The spans in each row of valid tags."""
-    following = numpy.pad(tags[:, 1:], ((0, 0), (0, 1)), constant_values=OUTSIDE)
+    closing = tags != OUTSIDE
+    closing[:, :-1] &= tags[:, 1:] != INSIDE
     rows, starts = numpy.nonzero(tags == BEGIN)
-    _, lasts = numpy.nonzero((tags != OUTSIDE) & (following != INSIDE))
+    _, lasts = closing.nonzero()
     spans: list[list[Range]] = [[] for _ in tags]
     for row, start, last in zip(rows.tolist(), starts.tolist(), lasts.tolist(), strict=True):
         spans[row].append((start, last + 1))
     return spans
+
+
+def _best_spans(starts: numpy.ndarray, ends: numpy.ndarray, allowed: numpy.ndarray) -> list[Range]:
+    """Each row's likeliest span of allowed words."""
+    barred = (~allowed).cumsum(axis=1)
+    unbroken = numpy.triu(barred[:, :, None] == barred[:, None])
+    pairs = numpy.where(unbroken, starts[:, :, None] + ends[:, None], IMPOSSIBLE)
+    firsts, lasts = numpy.divmod(pairs.reshape(len(pairs), -1).argmax(axis=1), allowed.shape[1])
+    return list(zip(firsts.tolist(), (lasts + 1).tolist(), strict=True))
 
 
 def _tags(spans: Sequence[Range], words: int) -> list[int]:

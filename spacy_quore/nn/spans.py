@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy
 import torch
 from torch import Tensor, nn
 
@@ -73,22 +74,22 @@ class Tiling:
     def decode(self) -> list[list[list[Choice]]]:
         """For each row and role, spans that overlap no likelier one, the likeliest first."""
         # A span's score bounds its log probability, so only a few spans need a closer look.
-        cells = (self.scores > math.log(_LEAST_PROBABILITY)).nonzero()
-        rows, roles, firsts, lasts = cells.unbind(1)
-        words = torch.arange(self.scores.shape[2], device=cells.device)
-        shares = ((firsts[:, None] <= words) & (words <= lasts[:, None])) / (lasts - firsts + 1)[
-            :, None
-        ]
-        log_totals = self.log_total[rows]
-        probabilities = (self.scores[cells.unbind(1)] - (shares * log_totals).sum(dim=1)).exp()
-        presence = (shares * self.covering[rows, roles] / log_totals.exp()).sum(dim=1)
-        likely = probabilities > _LEAST_PROBABILITY
-        candidates = zip(
-            *(part[likely].tolist() for part in (probabilities, presence, cells)), strict=True
+        cells = (self.scores > math.log(_LEAST_PROBABILITY)).nonzero(as_tuple=True)
+        rows, roles, firsts, lasts, scores, log_total, covering = (
+            part.numpy(force=True)
+            for part in (*cells, self.scores[cells], self.log_total, self.covering)
         )
+        words = numpy.arange(log_total.shape[1])
+        inside = (firsts[:, None] <= words) & (words <= lasts[:, None])
+        shares = inside / (lasts - firsts + 1)[:, None]
+        probabilities = numpy.exp(scores - (shares * log_total[rows]).sum(axis=1))
+        presence = (shares * covering[rows, roles] / numpy.exp(log_total[rows])).sum(axis=1)
+        likely = probabilities > _LEAST_PROBABILITY
+        columns = (probabilities, presence, rows, roles, firsts, lasts)
+        candidates = zip(*(column[likely].tolist() for column in columns), strict=True)
         batch, role_count = self.scores.shape[:2]
         chosen: list[list[list[Choice]]] = [[[] for _ in range(role_count)] for _ in range(batch)]
-        for probability, present, (row, role, first, last) in sorted(candidates, reverse=True):
+        for probability, present, row, role, first, last in sorted(candidates, reverse=True):
             span = (first, last + 1)
             if not any(overlap(span, other.span) for rivals in chosen[row] for other in rivals):
                 chosen[row][role].append(Choice(span, min(probability, 1.0), min(present, 1.0)))
