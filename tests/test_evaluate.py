@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from spacy_quore import storage
 from spacy_quore.cli import app
 from spacy_quore.cli.corpus import write_docs
-from spacy_quore.corpora.re_oie import read_re_oie
+from spacy_quore.corpora.benchmarks import read_re_oie
 from spacy_quore.scoring import intervals
 from spacy_quore.scoring.benchie import score_benchie
 from spacy_quore.scoring.carb import score_carb
@@ -207,6 +207,26 @@ def test_chinese_test_scores_benchie_beside_multi2oie(tmp_path, tiny_encoder):
     )
     assert wrong.exit_code == 1
     assert "'zh'" in wrong.output
+
+
+def test_the_implicit_evaluation_saves_its_scores_and_both_plots(tmp_path):
+    pytest.importorskip("matplotlib")
+    rows = ["Ida owns a kiln .\t{}owns\tIda\ta kiln", "Bo fed cats .\t{}fed\tBo\tcats"]
+    peers = ("neural", "openie4", "clausie", "props", "reverb")
+    files = {
+        "glove.txt": "owns 1 0\nfed 0 1",
+        "carb/test.tsv": "\n".join(row.format("") for row in rows),
+        "implicit-gold/implied.oie": "\n".join(row.format("head\t") for row in rows),
+        **{f"implicit-gold/systems_output/{name}_output.txt": "" for name in peers},
+    }
+    write(tmp_path / "downloads", files)
+    options = ["--assets", tmp_path, "--vectors", tmp_path / "downloads/glove.txt"]
+    outputs = ["--output", tmp_path / "scores.json", "--plot", tmp_path / "curves.png"]
+    result = invoke("evaluate-implicit", *options, *outputs)
+    assert result.exit_code == 0, result.output
+    scores = srsly.read_json(tmp_path / "scores.json")
+    assert scores["CaRB, both pipes"]["best_f"] > scores["CaRB, ReVerb"]["best_f"] == 0
+    assert {path.name for path in tmp_path.glob("*.png")} == {"curves.png", "curves-carb.png"}
 
 
 def test_a_missing_file_is_named_with_the_command_that_makes_it(tmp_path):

@@ -19,10 +19,11 @@ from spacy_quore.corpora.paper.contexts import NOT_A_SPAN, in_lsoie_style
 from spacy_quore.corpora.paper.lsoie import read_lsoie_conll, read_lsoie_indexed, read_lsoie_strings
 from spacy_quore.corpora.paper.negatives import add_negatives
 from spacy_quore.corpora.paper.openie4 import read_span_oie, read_tupleinf
-from spacy_quore.corpora.paper.placing import occurrences, overlap, place, word_offsets
+from spacy_quore.corpora.paper.placing import occurrences, place, word_offsets
 from spacy_quore.corpora.paper.propbank import read_propbank
 from spacy_quore.corpora.paper.qasrl import read_qasrl
 from spacy_quore.corpora.paper.quore_json import read_quore_json
+from spacy_quore.nn.tuples import overlap
 from spacy_quore.queries import Context, GoldQuery
 
 

@@ -2,12 +2,11 @@ import json
 
 import pytest
 import spacy
-import typer
 from typer.testing import CliRunner
 
 pytest.importorskip("lemminflect")
 
-from spacy_quore.cli.questions import questions
+from spacy_quore.cli import app
 from spacy_quore.corpora.questions import Question, convert_questions
 from spacy_quore.corpora.questions.answers import find_answer
 from spacy_quore.corpora.questions.rules import RULES
@@ -89,9 +88,7 @@ def ask(text: str, marked: str) -> Question:
 
 
 def run(*arguments: object):
-    app = typer.Typer()
-    app.command()(questions)
-    result = CliRunner().invoke(app, [str(argument) for argument in arguments])
+    result = CliRunner().invoke(app, ["questions", *map(str, arguments)])
     return result.exit_code, " ".join(result.output.split())
 
 

@@ -113,7 +113,7 @@ def admitted(docs: list[Doc], held_out: HeldOut, name: str) -> list[Doc]:
 
 def read_docs(path: Path, nlp: Language) -> Iterator[Doc]:
     """From a .spacy file, or a folder of them."""
-    for file in walk_corpus(path, ".spacy"):
+    for file in walk_corpus(path, ".spacy") if path.is_dir() else [path]:
         yield from DocBin().from_disk(file).get_docs(nlp.vocab)
 
 

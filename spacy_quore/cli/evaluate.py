@@ -9,9 +9,8 @@ from spacy.language import Language
 from spacy.training import Corpus, Example
 
 from ..corpora import peers
-from ..corpora.benchmarks import read_benchie, read_carb, read_implicit, read_sentences
+from ..corpora.benchmarks import read_benchie, read_carb, read_implicit, read_re_oie, read_sentences
 from ..corpora.held_out import HeldOut
-from ..corpora.re_oie import read_re_oie
 from ..pipes.quore_relation import QuoreRelation
 from ..scoring.benchie import score_benchie
 from ..scoring.carb import score_carb
@@ -60,10 +59,7 @@ def evaluate(
     if nlp.lang == "en" and split == Split.test:
         scores |= _short(nlp, corpus / "short.spacy")
     if size == Size.full:
-        try:
-            scores |= _benchmarks(nlp, assets / "downloads", split)
-        except FileNotFoundError as error:
-            raise ValueError(f"{error.filename} is missing. Run `spacy-quore fetch`.") from error
+        scores |= _benchmarks(nlp, assets / "downloads", split)
     report(scores, output, quiet=quiet)
 
 

@@ -28,8 +28,9 @@ from ..scoring.vectors import (
     score_vectors,
 )
 from .corpus import Assets, admitted, write_docs
-from .evaluate import CURVE_THRESHOLD, Scores, report
+from .evaluate import CURVE_THRESHOLD
 from .pipelines import Model, load_pipeline, relation_pipes
+from .report import Scores, report
 
 _PEERS = {
     "Neural": peers.read_neural,
@@ -115,20 +116,23 @@ def evaluate_implicit(
         name: read(downloads / f"implicit-gold/systems_output/{name.lower()}_output.txt")
         for name, read in _PEERS.items()
     }
+    curves: dict[str, dict[str, Curve]] = {test: {} for test in tests}
     for test, gold in tests.items():
-        threshold, curves = thresholds[test], {}
+        threshold = thresholds[test]
         scores[test] = {"threshold": threshold, "paraphrases_match": cosine >= threshold}
         for name, predicted in (_run(nlp, writer, gold) | released).items():
-            curve = curves[name] = score_vectors(gold, predicted, vocab, threshold=threshold)
+            curve = score_vectors(gold, predicted, vocab, threshold=threshold)
+            curves[test][name] = curve
             exact = score_labels(gold, predicted).best.f1
             scores[f"{test}, {name}"] = {
                 "best_f": curve.best.f1,
                 "auc": curve.auc,
                 "exact_f": exact,
             }
-        if plot:
-            _plot(curves, plot.with_stem(f"{plot.stem}-carb") if test == "CaRB" else plot, test)
     report(scores | {f"KnowledgeNet, {name}": row for name, row in facts.items()}, output)
+    if plot:
+        _plot(curves["implicit-gold"], plot, "implicit-gold")
+        _plot(curves["CaRB"], plot.with_stem(f"{plot.stem}-carb"), "CaRB")
 
 
 def _load_baseline(name: str) -> Seq2SeqTuple:

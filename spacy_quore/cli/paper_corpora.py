@@ -8,13 +8,12 @@ import spacy
 import srsly
 import typer
 from spacy.language import Language
-from spacy.tokens import DocBin
 from wasabi import msg
 
 from ..corpora.paper import negatives
 from ..corpora.paper.splits import build_corpora, count_queries
 from ..queries import Context
-from .corpus import Assets, write_docs
+from .corpus import Assets, read_docs, write_docs
 
 
 def convert_paper(
@@ -79,7 +78,7 @@ def add_negatives(
 
 
 def _augment_file(corpus: Path, output: Path, nlp: Language, seed: int) -> None:
-    docs = list(DocBin().from_disk(corpus).get_docs(nlp.vocab))
+    docs = list(read_docs(corpus, nlp))
     contexts = [context for doc in docs if (context := Context.from_doc(doc))]
     if len(contexts) < len(docs):
         raise ValueError(f"{len(docs) - len(contexts)} Docs of {corpus} have no gold queries.")

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import spacy
 import typer
@@ -32,28 +32,24 @@ def questions(
     try:
         from ..corpora.questions import convert_questions, read_questions
     except ModuleNotFoundError as error:
-        _fail(
-            f"The package {error.name} is not installed.",
-            "Install spacy-quore with its train extra.",
-        )
+        raise ValueError(
+            f"The package {error.name} is not installed. Install spacy-quore with its train extra."
+        ) from error
     if output.exists() and any(output.samefile(path) for path in inputs):
-        _fail(f"{output} is also an input.", "Choose another --output.")
+        raise ValueError(f"{output} is also an input. Choose another --output.")
     try:
         nlp = spacy.load(parser, exclude=["ner"])
-    except OSError:
-        _fail(
-            f"The parser {parser} is not installed.",
-            f"Run `python -m spacy download {parser}`, or give --parser the path of a pipeline.",
-        )
-    try:
-        records = [question for path in inputs for question in read_questions(path)]
-        conversion = convert_questions(records, nlp, max_length=max_length)
-        output.parent.mkdir(parents=True, exist_ok=True)
-        with output.open("w", encoding="utf-8") as file:
-            for item in conversion.tuples:
-                file.write(json.dumps(asdict(item), ensure_ascii=False) + "\n")
-    except (OSError, ValueError) as error:
-        _fail("Could not convert the questions.", str(error))
+    except OSError as error:
+        raise ValueError(
+            f"The parser {parser} is not installed. Run `python -m spacy download {parser}`, "
+            "or give --parser the path of a pipeline."
+        ) from error
+    records = [question for path in inputs for question in read_questions(path)]
+    conversion = convert_questions(records, nlp, max_length=max_length)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with output.open("w", encoding="utf-8") as file:
+        for item in conversion.tuples:
+            file.write(json.dumps(asdict(item), ensure_ascii=False) + "\n")
     for header, counts in (("Rule", conversion.rules), ("Dropped", conversion.dropped)):
         if counts:
             msg.table(
@@ -63,8 +59,3 @@ def questions(
         f"Wrote {len(conversion.tuples)} tuples to {output}",
         f"That is {conversion.coverage:.1%} of the answerable questions within the length limit.",
     )
-
-
-def _fail(title: str, text: str) -> NoReturn:
-    msg.fail(title, text)
-    raise typer.Exit(1)

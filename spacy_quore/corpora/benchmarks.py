@@ -1,36 +1,22 @@
-"""Readers for the gold files of CaRB, BenchIE, and Beckerman and Christakis's implicit set.
+"""Readers for the gold files of CaRB, BenchIE, Re-OIE2016 and the implicit set.
 
 Each takes the path of an uncompressed UTF-8 file.
 """
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+import srsly
 
 from ..scoring.benchie import Fact, Wording
 from ..scoring.extraction import Extraction
+from .files import read_rows
 
 _CLUSTER = re.compile(r"\d+--> ?Cluster \d+:")  # One header lacks the space.
 # One Chinese header is garbled to "2 0 6 :". The published 994 facts do not count its cluster.
 _GARBLED_CLUSTER = re.compile(r"[\d ]+:")
-
-
-def read_rows(path: Path, *, columns: int = 1) -> Iterator[list[str]]:
-    """Yield the stripped, tab-separated fields of each line that is not blank.
-
-    columns: The fewest fields that a line may have. Empty ones at its end are dropped first.
-    """
-    with path.open(encoding="utf-8") as lines:
-        for number, line in enumerate(lines, start=1):
-            if line.isspace():
-                continue
-            fields = [field.strip() for field in line.rstrip().split("\t")]
-            if len(fields) < columns:
-                raise ValueError(
-                    f"Line {number} of {path} has {len(fields)} tab-separated fields, not "
-                    f"{columns} or more. Check that this is the right reader for the file."
-                )
-            yield fields
+_RE_OIE_ROLES = ("arg0", "arg1", "arg2", "arg3", "temp", "loc")
 
 
 def read_sentences(path: Path) -> list[str]:
@@ -47,7 +33,7 @@ def read_carb(path: Path) -> list[Extraction]:
 
 
 def read_implicit(path: Path) -> list[Extraction]:
-    """Read `implied.oie`. The few lines with a misplaced tab are taken as they stand."""
+    """Read Beckerman and Christakis's `implied.oie`, misplaced tabs and all."""
     return [
         Extraction(sentence, relation, tuple(arguments))
         for sentence, _head, relation, *arguments in read_rows(path, columns=4)
@@ -77,3 +63,20 @@ def read_benchie(path: Path) -> dict[str, list[Fact]]:
                 f"but found {line!r}. Check that this is a gold file of BenchIE."
             )
     return gold
+
+
+def read_re_oie(path: Path) -> list[Extraction]:
+    """Read Re-OIE2016 (Zhan and Zhao, 2020), without the contexts that CaRB's scorer drops."""
+    sentences: Any = srsly.read_json(path)
+    return [
+        Extraction(
+            sentence, _spelled(row["pred"]), tuple(filter(None, map(row.get, _RE_OIE_ROLES)))
+        )
+        for sentence, rows in sentences.items()
+        for row in rows
+    ]
+
+
+def _spelled(predicate: str) -> str:
+    """`<be>` is a copula that the sentence lacks. Alone it becomes "is", as CaRB writes it."""
+    return "is" if predicate.strip() == "<be>" else predicate.replace("<be> ", "")

@@ -11,8 +11,9 @@ from spacy.tokens import Doc
 
 from ..characters import is_chinese
 from ..sentences import sentences
-from .benchmarks import read_rows, read_sentences
+from .benchmarks import read_sentences
 from .chinese.texts import COER_TEST, SAOKE_TEST, read_texts
+from .files import read_rows
 from .knowledgenet import read_knowledgenet
 from .labelled import read_assets
 from .treebank import unescape
@@ -35,10 +36,8 @@ class HeldOut:
         english, chinese = spacy.blank("en"), spacy.blank("zh")
         docs = [(chinese if is_chinese(text) else english).make_doc(text) for text in set(texts)]
         # A stray "No." or "1." inside a passage is no test sentence.
-        inner = [part for doc in docs for part in sentences(doc[:]) if len(part) > 3]
-        self._keys = {sentence_key(part.text) for part in [*(doc[:] for doc in docs), *inner]} - {
-            ""
-        }
+        inner = [part.text for doc in docs for part in sentences(doc[:]) if len(part) > 3]
+        self._keys = {sentence_key(text) for text in (*(doc.text for doc in docs), *inner)} - {""}
 
     def __contains__(self, text: str) -> bool:
         return sentence_key(text) in self._keys

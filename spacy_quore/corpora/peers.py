@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..scoring.extraction import Extraction
-from .benchmarks import read_rows
+from .files import read_rows
 
 _OPENIE4_PART = re.compile(r"\w+\((.*?),List\(")
 _NEURAL_SENTENCE = re.compile(r"SENT \d+: (.*)")

@@ -2,10 +2,8 @@
 
 import re
 
-_PLAIN = {
-    **{"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"},
-    **{"``": '"', "''": '"', "\\/": "/"},
-}
+BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_PLAIN = BRACKETS | {"``": '"', "''": '"', "\\/": "/"}
 _ESCAPE = re.compile("|".join(map(re.escape, _PLAIN)))
 
 

@@ -85,7 +85,7 @@ def trace_curve(
     credit: Turns one sentence's comparisons (a row for each prediction that is kept, a column
         for each gold tuple) into its share of the numerators of precision and recall.
     """
-    targets, predictions = _by_sentence(gold), _by_sentence(predicted)
+    targets, predictions = by_sentence(gold), by_sentence(predicted)
 
     # A sentence's credit changes only at its own confidences, so recording those changes
     # spares scoring the whole corpus again at each of thousands of thresholds.
@@ -116,8 +116,10 @@ def trace_curve(
     return Curve(tuple(points))
 
 
-def _by_sentence(extractions: Iterable[Extraction]) -> dict[str, list[Extraction]]:
+def by_sentence(
+    extractions: Iterable[Extraction], *, key: Callable[[str], str] = sentence_key
+) -> defaultdict[str, list[Extraction]]:
     groups = defaultdict(list)
     for extraction in extractions:
-        groups[sentence_key(extraction.sentence)].append(extraction)
+        groups[key(extraction.sentence)].append(extraction)
     return groups

@@ -1,13 +1,12 @@
 """95% percentile intervals, by resampling a benchmark's sentences."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from .benchie import Fact, score_benchie
 from .carb import score_carb
-from .extraction import Extraction, sentence_key
+from .extraction import Extraction, by_sentence
 
 Interval = tuple[float, float]
 RESAMPLES = 1000
@@ -17,7 +16,7 @@ def carb_intervals(
     gold: Iterable[Extraction], predicted: Iterable[Extraction], *, seed: int = 0
 ) -> dict[str, Interval]:
     """For the best F1, whose threshold each resample chooses anew, and for the AUC."""
-    targets, predictions = _grouped(gold, sentence_key), _grouped(predicted, sentence_key)
+    targets, predictions = by_sentence(gold), by_sentence(predicted)
     # Each sentence is scored once, as the steps that its sums take when the threshold falls.
     owners, thresholds, changes = [], [], []
     for index, (key, wanted) in enumerate(targets.items()):
@@ -47,7 +46,7 @@ def benchie_interval(
     gold: Mapping[str, Sequence[Fact]], predicted: Iterable[Extraction], *, seed: int = 0
 ) -> Interval:
     """For F1."""
-    predictions = _grouped(predicted, str)
+    predictions = by_sentence(predicted, key=str)
     counts = []
     for sentence, facts in gold.items():
         score = score_benchie({sentence: facts}, predictions[sentence])
@@ -68,12 +67,3 @@ def resamples(sentences: int, seed: int) -> np.ndarray:
 def _middle(values: np.ndarray) -> Interval:
     low, high = np.quantile(values, [0.025, 0.975]).tolist()
     return low, high
-
-
-def _grouped(
-    extractions: Iterable[Extraction], key: Callable[[str], str]
-) -> defaultdict[str, list[Extraction]]:
-    groups = defaultdict(list)
-    for extraction in extractions:
-        groups[key(extraction.sentence)].append(extraction)
-    return groups

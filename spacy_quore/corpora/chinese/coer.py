@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import srsly
 
 from ...queries import Context
-from ..paper.files import expecting
+from ..files import expecting
 from .contexts import fact, joined, merge
 from .locate import closest, occurrences
 

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterable, Sequence
 from heapq import nsmallest
 
+from ...nn.tuples import overlap
 from ...queries import Offsets
-from ..paper.placing import overlap
 
 _BEAM = 200  # Bounds the work on a text that repeats every part many times.
 

@@ -10,7 +10,7 @@ from typing import Any
 import srsly
 
 from ...queries import Context
-from ..paper.files import expecting
+from ..files import expecting
 from .contexts import fact, merge
 from .locate import closest, occurrences
 from .tags import tagged_spans

@@ -7,7 +7,7 @@ from pathlib import Path
 import srsly
 
 from ...queries import Context, Offsets
-from ..paper.files import expecting
+from ..files import expecting
 from .contexts import fact, merge
 
 

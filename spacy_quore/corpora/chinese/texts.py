@@ -5,7 +5,7 @@ from pathlib import Path
 
 import srsly
 
-from ..paper.files import expecting
+from ..files import expecting
 from .saoke import read_blocks
 
 SAOKE_DEV = "saoke-span/dev_4373.txt"

@@ -7,9 +7,8 @@ from itertools import groupby
 from pathlib import Path
 
 from ...queries import Context
-from ..benchmarks import read_rows
+from ..files import expecting, read_rows
 from .contexts import NOT_A_SPAN, VerbTuple, to_contexts
-from .files import expecting
 from .placing import occurrences, place, single_spaced, word_offsets
 
 

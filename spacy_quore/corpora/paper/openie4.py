@@ -9,8 +9,8 @@ from typing import NamedTuple
 import srsly
 
 from ...queries import Context, GoldQuery, Offsets
+from ..files import expecting
 from .contexts import NOT_A_SPAN
-from .files import expecting
 from .placing import occurrences, place, single_spaced
 
 MIN_CONFIDENCE = 0.9

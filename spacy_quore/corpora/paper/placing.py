@@ -59,10 +59,6 @@ def place(choices: Sequence[Sequence[Offsets]]) -> list[Offsets]:
     return min(layouts, key=_spread)
 
 
-def overlap(first: Offsets, second: Offsets) -> bool:
-    return first[0] < second[1] and second[0] < first[1]
-
-
 def _matches(text: str, part: str) -> list[Offsets]:
     kept = [index for index, character in enumerate(text) if not character.isspace()]
     squeezed, wanted = "".join(text.split()), "".join(part.split())

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from ...queries import Context
+from ..files import expecting
 from .contexts import AUXILIARIES, VerbTuple, in_lsoie_style, to_contexts
-from .files import expecting
 from .placing import Words
 
 # The roles that QA-SRL's questions ask for: who, what, when, where, why, how and how much.

@@ -8,10 +8,11 @@ from typing import Any, Literal
 
 import srsly
 
+from ...nn.tuples import overlap
 from ...queries import Context
+from ..files import expecting
 from .contexts import AUXILIARIES, VerbTuple, in_lsoie_style, to_contexts
-from .files import expecting
-from .placing import Words, overlap
+from .placing import Words
 
 Domain = Literal["wiki", "science"]
 Question = dict[str, Any]

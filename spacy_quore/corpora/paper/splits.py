@@ -10,7 +10,7 @@ from typing import NamedTuple
 import spacy
 
 from ...queries import Context
-from ..benchmarks import read_rows
+from ..files import read_rows
 from ..held_out import HeldOut, benchmark_sentences
 from .lsoie import read_lsoie_conll, read_lsoie_indexed, read_lsoie_strings
 from .openie4 import read_span_oie, read_tupleinf
@@ -183,7 +183,7 @@ def _texts(splits: Splits, part: str) -> Iterator[str]:
 def _hold_out(
     texts: Iterable[str], reason: str, splits: Splits, parts: tuple[str, ...], sources: _Sources
 ) -> None:
-    nlp, held_out = spacy.blank("en"), HeldOut(set(texts))
+    nlp, held_out = spacy.blank("en"), HeldOut(texts)
     admits = cache(lambda text: held_out.admits(nlp.make_doc(text)))
     for name, contexts in splits.items():
         if name.partition("/")[2] in parts:

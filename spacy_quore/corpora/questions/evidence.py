@@ -7,9 +7,9 @@ from dataclasses import replace
 from spacy.lang.en.stop_words import STOP_WORDS
 from spacy.tokens import Token
 
+from ...relation import Triple
 from .answers import Answer
 from .clauses import Clause
-from .triples import Triple
 from .words import SETTING_PREPOSITIONS
 
 # Five letters match "invented" with "invention".

@@ -9,20 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-Offsets = tuple[int, int]
+from ...queries import Offsets
+from ..treebank import BRACKETS
 
 FORMATS = "SQuAD JSON (1.1 or 2.0), or NewsQA's combined JSON, combined CSV or split CSV"
-TREEBANK_ESCAPES = {
-    "-LRB-": "(",
-    "-RRB-": ")",
-    "-LSB-": "[",
-    "-RSB-": "]",
-    "-LCB-": "{",
-    "-RCB-": "}",
-    "``": "“",
-    "''": "”",
-    "`": "‘",
-}
+TREEBANK_ESCAPES = BRACKETS | {"``": "“", "''": "”", "`": "‘"}
 ATTACHES_LEFT = re.compile(r"[.,;:!?%)\]}”]+|n't|'(s|d|m|ll|re|ve)?")
 ATTACHES_RIGHT = re.compile(r"[(\[{“‘$]")
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from spacy.tokens import Token
 
+from ...relation import Triple
 from .answers import Answer
 from .asked import Kind
 from .clauses import Clause
 from .links import link_manner, link_place, link_reason, link_time, split_preposition
-from .triples import Triple, as_object, attach, before_subclause, with_answer_as_subject
+from .triples import as_object, attach, before_subclause, with_answer_as_subject
 from .verbs import is_adverb
 from .words import (
     BE,

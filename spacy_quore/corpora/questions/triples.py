@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from spacy.tokens import Span, Token
 
+from ...relation import Triple
 from .answers import Answer
 from .asked import Kind
 from .clauses import Clause
@@ -24,8 +25,6 @@ REPORTING_VERBS = word_set(
     "announce argue assume believe claim conclude declare discover feel find imply indicate mean "
     "predict propose prove report say show state suggest think write"
 )
-
-Triple = tuple[str, str, str]
 
 
 def attach(clause: Clause, linked: Linked) -> Triple | None:
