@@ -1,12 +1,12 @@
 import json
 import os
+import sys
 
 import pyarrow
 import pyarrow.parquet
 import pytest
 
-from spacy_quore import UnreadableError
-from spacy_quore.formats.parquet import read_files
+from spacy_quore import UnreadableError, read_documents
 
 from .test_extract_command import extract, rows
 
@@ -25,7 +25,7 @@ def read_table(path):
 
 def test_rows_are_documents(tmp_path):
     path = write_table(tmp_path / "a.parquet", Body=TEXTS, key=[7, 8, None])
-    found = read_files(path, text_field="body", id_field="key")
+    found = read_documents(path, text_field="body", id_field="key")
     assert [(d.id, d.text) for d in found] == [("7", TEXTS[0]), (f"{path}:3", TEXTS[2])]
 
 
@@ -33,7 +33,9 @@ def test_a_folder_of_parts(tmp_path):
     for name in ("day=2/b.parquet", "day=1/a.parquet"):
         write_table(tmp_path / name, text=[name])
     (tmp_path / "_SUCCESS").touch()
-    assert [d.text for d in read_files(tmp_path)] == ["day=1/a.parquet", "day=2/b.parquet"]
+    with pytest.warns(UserWarning, match="other types"):
+        found = [d.text for d in read_documents(tmp_path)]
+    assert found == ["day=1/a.parquet", "day=2/b.parquet"]
 
 
 def test_bad_rows_and_files_are_named_and_counted(tmp_path):
@@ -46,7 +48,7 @@ def test_bad_rows_and_files_are_named_and_counted(tmp_path):
     for cause in ("a.parquet, row 2,", "only 'body'", "not text", "is not Parquet", "rows: 4"):
         assert cause in result.stderr
     with pytest.raises(UnreadableError, match="row 2"):
-        list(read_files(tmp_path))
+        list(read_documents(tmp_path))
 
 
 def test_the_output_holds_what_json_lines_do(tmp_path):
@@ -69,5 +71,22 @@ def test_a_file_name_that_is_not_utf8(tmp_path):
     assert read_table(tmp_path / "out.parquet")[0]["document"].endswith("\\ud800\ufffd.jsonl:1")
 
 
-def test_another_format_is_refused(tmp_path):
-    assert "Leave out --format" in extract("-f", "csv", "-o", tmp_path / "a.parquet").stderr
+def test_a_table_among_other_documents_is_read_and_an_earlier_output_is_not(tmp_path):
+    write_table(tmp_path / "a.parquet", text=TEXTS[:1])
+    (tmp_path / "b.txt").write_text("Bees make honey.")
+    for _ in range(2):
+        assert extract(tmp_path, "-o", tmp_path / "out.parquet").exit_code == 0
+        assert [row["subject"] for row in read_table(tmp_path / "out.parquet")] == ["Owls", "Bees"]
+
+
+def test_standard_output():
+    data = extract("--format", "parquet", input=TEXTS[0]).stdout_bytes
+    assert [row["subject"] for row in read_table(pyarrow.BufferReader(data))] == ["Owls"]
+
+
+def test_without_pyarrow_the_command_says_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    monkeypatch.delitem(sys.modules, "spacy_quore.formats.writers.parquet", raising=False)
+    monkeypatch.delattr("spacy_quore.formats.writers.parquet", raising=False)
+    result = extract("-o", tmp_path / "out.parquet", input=TEXTS[0])
+    assert result.exit_code == 1 and 'pip install "pyarrow"' in result.stderr

@@ -1,7 +1,6 @@
 """What the adapters share: the pipeline, and a graph for each text."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby
 from threading import Lock
@@ -9,24 +8,12 @@ from threading import Lock
 import spacy
 from spacy.language import Language
 
-from ..formats.extraction import extract
+from ..formats.extraction import check_pipeline, extract
 from ..formats.graph import Edge, Graph, Node
 from ..formats.pieces import Document
 
 # Frameworks call from several threads, and the pipes share caches.
 _running = Lock()
-
-
-@contextmanager
-def needs_extra(extra: str, package: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(
-            f'This adapter needs {package}. Run pip install {package}, or pip install ".[{extra}]" '
-            "in a clone of spacy-quore.",
-            name=error.name,
-        ) from error
 
 
 def checked_pipeline(nlp: Language | None) -> Language:
@@ -35,7 +22,7 @@ def checked_pipeline(nlp: Language | None) -> Language:
         nlp = spacy.blank("en")
         nlp.add_pipe("quore_relation")
         nlp.add_pipe("implicit_tuple")
-    extract(nlp, [])  # Refuses a pipeline that finds no relations.
+    check_pipeline(nlp)
     return nlp
 
 

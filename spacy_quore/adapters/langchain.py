@@ -7,7 +7,8 @@ from typing import Any
 from spacy.language import Language
 
 from ..formats import graph, pieces
-from .common import checked_pipeline, extract_graphs, needs_extra
+from ..formats.extras import needs_extra
+from .common import checked_pipeline, extract_graphs
 
 with needs_extra("langchain", "langchain-neo4j"):
     from langchain_core.documents import Document

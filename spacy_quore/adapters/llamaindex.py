@@ -6,9 +6,10 @@ from typing import Any
 
 from spacy.language import Language
 
+from ..formats.extras import needs_extra
 from ..formats.graph import Edge, Node
 from ..formats.pieces import Document
-from .common import checked_pipeline, extract_graphs, needs_extra
+from .common import checked_pipeline, extract_graphs
 
 with needs_extra("llamaindex", "llama-index-core"):
     from llama_index.core.bridge.pydantic import Field

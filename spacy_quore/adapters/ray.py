@@ -21,21 +21,24 @@ import torch
 from spacy.language import Language
 from tqdm import tqdm
 
-from ..formats import writers
 from ..formats.checkpoint import Checkpoint, open_checkpoint, pack
 from ..formats.extraction import Annotator, Batch, batches, check_pipeline, relay
-from ..formats.parquet import json_lines, write_lines
+from ..formats.extras import needs_extra
 from ..formats.pieces import Document
 from ..formats.results import Result
+from ..formats.rows import json_lines
+from ..formats.writers import Format, check_target, format_for
+from ..formats.writers.targets import open_target
 from ..nn.precision import wants_float32
-from .common import needs_extra
 from .ray_cluster import LOCAL, cluster
 
-with needs_extra("ray", '"ray[data]"'):
+with needs_extra("ray", "ray[data]"):
     import pyarrow
     import ray
     import ray.data
     from ray.data.exceptions import ExecutionTimeoutError
+
+    from ..formats.writers.parquet import write_lines_as_parquet
 
 _DEATHS_WHILE_LOADING = 5  # In a row. By Ray's default, the first would end the run.
 # Only a key matches, since JSON escapes the quotes inside a string.
@@ -53,6 +56,7 @@ def extract_with_ray(
     documents: Iterable[Document],
     output: str | os.PathLike[str] | None,
     *,
+    format: str | None = None,
     address: str | None = None,
     workers: int | None = None,
     cpus_per_worker: int = 1,
@@ -60,7 +64,8 @@ def extract_with_ray(
 ) -> Summary:
     """Write the documents' relations, and keep finished batches in OUTPUT.checkpoint for a rerun.
 
-    output: A file of Parquet if it ends in .parquet, else of JSON lines; None for standard output.
+    output: A file, or None for standard output.
+    format: "jsonl" or "parquet". By default what the output's suffix names, or else "jsonl".
     address: "HOST:PORT" or "auto". By default the cluster that this process is connected to, or
         else one that is started on this machine.
     workers: The most to run. By default as many as the cluster has CPUs for.
@@ -73,9 +78,10 @@ def extract_with_ray(
             f"workers and cpus_per_worker must be 1 or more, got {workers} and {cpus_per_worker}."
         )
     path = None if output is None else Path(output)
-    if path and writers.format_for(path) not in (None, writers.Format.jsonl):
-        raise ValueError(f"Ray writes JSON lines or Parquet, and {path} names another format.")
-    writers.check_target(writers.Format.jsonl, path)
+    format = format or (path and format_for(path)) or Format.jsonl
+    if format not in (Format.jsonl, Format.parquet):
+        raise ValueError(f"Ray writes JSON lines or Parquet, not {format}.")
+    check_target(Format(format), path)
     with open_checkpoint(_checkpoint_path(path), nlp) as checkpoint:
         keys: list[str] = []
         finished: list[str] = []
@@ -88,7 +94,12 @@ def extract_with_ray(
                     raise ValueError(f"cpus_per_worker is more than this machine's {cpus:g} CPUs.")
                 work = chain([first], unfinished)
                 _run(nlp, work, checkpoint, workers, cpus_per_worker, progress)
-        write_lines(_counted(relay(map(checkpoint.load, keys))), path)
+        lines = _counted(relay(map(checkpoint.load, keys)))
+        with open_target(path) as file:
+            if format == Format.parquet:
+                write_lines_as_parquet(lines, file)
+            else:
+                file.writelines(lines)
         checkpoint.keep_only(keys)
     return Summary(len(keys), len(finished))
 

@@ -9,9 +9,9 @@ from typing import Any
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
-from .common import needs_extra
+from ..formats.extras import needs_extra
 
-with needs_extra("ray", '"ray[data]"'):
+with needs_extra("ray", "ray[data]"):
     import ray
 
 LOCAL = "local"
@@ -47,8 +47,12 @@ def cluster(address: str | None = None, *, cpus: int | None = None) -> Iterator[
 
 @contextmanager
 def _private() -> Iterator[None]:
-    """Ray has no public option for either. On Linux it would listen on every interface; and with
-    the dashboard and statistics off, its API server would still query cloud metadata addresses."""
+    """Ray's settings are not enough. On Linux it listens on every interface unless the variable
+    was set before `import ray`, and it swaps a loopback node address for the machine's. Its API
+    server, which no setting stops, queries cloud metadata addresses even with statistics off.
+
+    If a release renames either internal, `patch` raises and no cluster starts.
+    """
     with (
         patch.dict(os.environ, _LOOPBACK),
         patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),

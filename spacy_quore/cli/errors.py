@@ -15,7 +15,7 @@ def with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
             command(**options)
         except BrokenPipeError:
             raise  # The reader has had enough, and typer ends quietly.
-        except (OSError, ValueError) as error:
+        except (ModuleNotFoundError, OSError, ValueError) as error:
             typer.echo(Printer(no_print=True).fail(str(error)), err=True)
             raise typer.Exit(1) from error
 

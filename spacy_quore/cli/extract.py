@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,8 +11,7 @@ import typer
 from typer.core import TyperCommand
 
 from ..formats import extraction, writers
-from ..formats.documents import STANDARD_INPUT
-from ..formats.parquet import find_files, is_parquet, json_lines, read_files, write_lines
+from ..formats.documents import STANDARD_INPUT, find_documents, read_documents
 from ..formats.pieces import Document
 from ..formats.readers import InputFormat
 from ..formats.writers import Format
@@ -124,22 +123,16 @@ def extract(
     if not inputs and sys.stdin.isatty():
         raise ValueError("Give a file or a folder, or pipe text in.")
     to_terminal = not output and not ray and sys.stdout.isatty()
-    to_parquet = output is not None and is_parquet(output)
-    if to_parquet and output_format:
-        raise ValueError(f"{output} names the Parquet format. Leave out --format, or rename it.")
     output_format = output_format or (writers.format_for(output) if output else None)
     output_format = output_format or (Format.table if to_terminal else Format.jsonl)
     writers.check_target(output_format, output)
-    if ray and output_format != Format.jsonl:
-        raise ValueError(f"--ray writes JSON lines or Parquet, not {output_format}.")
-    extract_with_ray = _ray_function() if ray else None
     failures = _Failures()
     with plain_warnings():
-        paths = find_files(inputs or [STANDARD_INPUT])
+        paths = find_documents(inputs or [STANDARD_INPUT])
         _protect(paths, output_format, output)
         if paths == [STANDARD_INPUT] and (text_field or id_field) and not input_format:
             raise ValueError("Plain text has no fields. Give --input-format csv, tsv or jsonl.")
-        documents = read_files(
+        documents = read_documents(
             paths,
             format=input_format,
             encoding=encoding,
@@ -153,30 +146,25 @@ def extract(
         for pipe in relation_pipes(nlp):
             pipe.threshold = pipe.threshold if threshold is None else threshold
         documents = failures.unless_all(documents)
-        if extract_with_ray:
+        if ray:
+            from ..adapters.ray import extract_with_ray
+
             run = extract_with_ray(
-                nlp, documents, output, address=ray, workers=processes, progress=True
+                nlp,
+                documents,
+                output,
+                format=output_format,
+                address=ray,
+                workers=processes,
+                progress=True,
             )
             if run.skipped:
                 say("Note", f"Batches finished earlier: {run.skipped:,} of {run.batches:,}.")
         else:
             results = extraction.extract(nlp, documents, processes=processes or 1)
-            if to_parquet:
-                write_lines(map(json_lines, results), output)
-            else:
-                writers.write(results, output_format, output)
+            writers.write(results, output_format, output)
     if failures.count:
         raise ValueError(f"Unreadable files or rows: {failures.count:,}. The rest were finished.")
-
-
-def _ray_function() -> Callable[..., Any]:
-    try:
-        from ..adapters.ray import extract_with_ray
-    except ModuleNotFoundError as error:
-        raise ValueError(
-            '--ray needs the ray extra: pip install ".[ray]" in a clone, or "ray[data]".'
-        ) from error
-    return extract_with_ray
 
 
 class _Failures:

@@ -1,6 +1,5 @@
 """One-line messages on standard error."""
 
-import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -9,11 +8,12 @@ from functools import cache
 
 from tqdm import tqdm
 
+from ..formats.rows import printable
+
 
 def say(level: str, message: object) -> None:
     """Above the progress bar, and with no control character of a file's name or text."""
-    line = re.sub(r"[\x00-\x1f\x7f-\x9f]", "\ufffd", " ".join(str(message).split()))
-    tqdm.write(f"{level}: {line}", file=sys.stderr)
+    tqdm.write(f"{level}: {printable(str(message))}", file=sys.stderr)
 
 
 @contextmanager

@@ -114,6 +114,8 @@ def _read_all(
                         bar.update(done + opened.position - bar.n)
             except OSError as error:
                 yield UnreadableError(str(path), f"cannot be read: {error.strerror or error}.")
+            except ModuleNotFoundError as error:
+                yield UnreadableError(str(path), f"cannot be read: {error}")
             except ValueError as error:
                 yield UnreadableError(str(path), str(error))
             done += size

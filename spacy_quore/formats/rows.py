@@ -18,10 +18,13 @@ _SPACING = 2
 _NARROWEST = 10
 
 
+def json_lines(result: Result) -> bytes:
+    lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in result.records())
+    return "".join(lines).encode(errors="backslashreplace")
+
+
 def write_json_lines(results: Iterable[Result], file: BinaryIO) -> None:
-    for result in results:
-        lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in result.records())
-        file.write("".join(lines).encode(errors="backslashreplace"))
+    file.writelines(map(json_lines, results))
 
 
 def write_table(results: Iterable[Result], file: BinaryIO) -> None:
@@ -32,8 +35,8 @@ def write_table(results: Iterable[Result], file: BinaryIO) -> None:
 
 def _table(document: str, rows: list[tuple[str, ...]]) -> str:
     if not rows:
-        return f"{_printable(document)}: no relations\n"
-    rows = [_HEADER, *(tuple(map(_printable, row)) for row in rows)]
+        return f"{printable(document)}: no relations\n"
+    rows = [_HEADER, *(tuple(map(printable, row)) for row in rows)]
     columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
     widths = [max(map(wcwidth.width, column)) for column in columns]
     room = shutil.get_terminal_size((120, 24)).columns - _SPACING * len(widths)
@@ -46,7 +49,7 @@ def _table(document: str, rows: list[tuple[str, ...]]) -> str:
     header, *body = [list(zip_longest(*cells, fillvalue="")) for cells in wrapped]
     lines = [*header, ["-" * width for width in widths], *chain.from_iterable(body)]
     padded = ((" " * _SPACING).join(map(wcwidth.ljust, line, widths)) for line in lines)
-    return "\n".join([_printable(document), *map(str.rstrip, padded), "", ""])
+    return "\n".join([printable(document), *map(str.rstrip, padded), "", ""])
 
 
 def _cells(relation: Relation) -> tuple[str, ...]:
@@ -59,6 +62,6 @@ def _cells(relation: Relation) -> tuple[str, ...]:
     return (*core, "; ".join(further), f"{relation.score:.2f}", ", ".join(relation.qualifiers))
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Control characters in a document must not reach the terminal as commands."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", "\ufffd", " ".join(text.split()))

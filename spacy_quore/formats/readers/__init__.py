@@ -22,6 +22,7 @@ class InputFormat(StrEnum):
     csv = "csv"
     tsv = "tsv"
     jsonl = "jsonl"
+    parquet = "parquet"
     spacy = "spacy"
 
 
@@ -38,6 +39,7 @@ FOLDER_SUFFIXES = {
     ".tsv": InputFormat.tsv,
     ".jsonl": InputFormat.jsonl,
     ".ndjson": InputFormat.jsonl,
+    ".parquet": InputFormat.parquet,
     ".spacy": InputFormat.spacy,
 }
 # Most .json files in a folder are settings, so one is read only when it is named.
@@ -53,9 +55,9 @@ _READERS = {
     InputFormat.csv: "tables:read_csv",
     InputFormat.tsv: "tables:read_tsv",
     InputFormat.jsonl: "json_lines:read_json_lines",
+    InputFormat.parquet: "parquet:read_parquet",
     InputFormat.spacy: "doc_bins:read_doc_bin",
 }
-_EXTRAS = {InputFormat.pdf: "pdfminer.six", InputFormat.docx: "mammoth"}
 
 
 def format_of(path: Path) -> InputFormat:
@@ -63,12 +65,4 @@ def format_of(path: Path) -> InputFormat:
 
 
 def reader(format: InputFormat) -> Callable[[Source], Iterable[Document | UnreadableError]]:
-    try:
-        return resolve_name(f"{__name__}.{_READERS[format]}")
-    except ModuleNotFoundError as error:
-        if format not in _EXTRAS:
-            raise
-        raise ValueError(
-            f'needs the {format} extra: pip install ".[{format}]" in a clone, '
-            f"or pip install {_EXTRAS[format]}."
-        ) from error
+    return resolve_name(f"{__name__}.{_READERS[format]}")

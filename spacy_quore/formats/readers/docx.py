@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from typing import Any
 from zipfile import ZipFile
 
-import mammoth
-from mammoth import transforms
-
+from ..extras import needs_extra
 from ..pieces import Document
 from .html import html_text
 from .prose import is_code_font
 from .source import Source, parsing
+
+with needs_extra("docx", "mammoth"):
+    import mammoth
+    from mammoth import transforms
 
 MAX_MEGABYTES = 200
 MAX_UNPACKED_MEGABYTES = 30  # Parsing takes some sixty times as much memory.

@@ -1,9 +1,11 @@
 """An output that was saved among the documents is not one of them."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 _HEAD = 4096
+_FIRST_COLUMNS = ["subject", "relation", "object", "document", "arguments"]
 _STRING = rb'"(\\.|[^"\\])*"'
 _OPENINGS = {
     # A run that found no relation leaves an empty file.
@@ -14,10 +16,14 @@ _OPENINGS = {
 
 
 def is_earlier_output(path: Path) -> bool:
-    if not (opening := _OPENINGS.get(path.suffix.lower())):
-        return False
-    try:
-        with path.open("rb") as file:
-            return re.match(opening, file.read(_HEAD)) is not None
-    except OSError:
-        return False  # The reader will name the cause.
+    suffix = path.suffix.lower()
+    with suppress(Exception):  # The reader will name the cause.
+        if suffix == ".parquet":
+            from pyarrow.parquet import read_schema
+
+            with path.open("rb") as file:
+                return read_schema(file).names[: len(_FIRST_COLUMNS)] == _FIRST_COLUMNS
+        if suffix in _OPENINGS:
+            with path.open("rb") as file:
+                return re.match(_OPENINGS[suffix], file.read(_HEAD)) is not None
+    return False

@@ -7,25 +7,27 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from pdfminer.ascii85 import ascii85decode
-from pdfminer.pdfdevice import PDFTextDevice
-from pdfminer.pdfdocument import PDFDocument, PDFEncryptionError
-from pdfminer.pdffont import PDFFont, PDFUnicodeNotDefined
-from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
-from pdfminer.pdfpage import PDFPage
-from pdfminer.pdfparser import PDFParser
-from pdfminer.pdftypes import (
-    LITERALS_ASCII85_DECODE,
-    LITERALS_FLATE_DECODE,
-    PDFObjectNotFound,
-    PDFStream,
-)
-from pdfminer.psparser import LIT
-
+from ..extras import needs_extra
 from ..pieces import Document
 from .layout import Glyph, Line, lines_of, paragraphs
 from .prose import OMITTED, prose
 from .source import Source, parsing
+
+with needs_extra("pdf", "pdfminer.six"):
+    from pdfminer.ascii85 import ascii85decode
+    from pdfminer.pdfdevice import PDFTextDevice
+    from pdfminer.pdfdocument import PDFDocument, PDFEncryptionError
+    from pdfminer.pdffont import PDFFont, PDFUnicodeNotDefined
+    from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
+    from pdfminer.pdfpage import PDFPage
+    from pdfminer.pdfparser import PDFParser
+    from pdfminer.pdftypes import (
+        LITERALS_ASCII85_DECODE,
+        LITERALS_FLATE_DECODE,
+        PDFObjectNotFound,
+        PDFStream,
+    )
+    from pdfminer.psparser import LIT
 
 MAX_MEGABYTES = 200
 MAX_UNPACKED_MEGABYTES = 500

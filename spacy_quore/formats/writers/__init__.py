@@ -15,6 +15,7 @@ NEO4J_FILES = ("nodes.csv", "relationships.csv")
 class Format(StrEnum):
     table = "table"
     jsonl = "jsonl"
+    parquet = "parquet"
     csv = "csv"
     neo4j = "neo4j"
     graphml = "graphml"
@@ -27,6 +28,7 @@ class Format(StrEnum):
 _WRITERS = {
     Format.table: "rows:write_table",
     Format.jsonl: "rows:write_json_lines",
+    Format.parquet: "writers.parquet:write_parquet",
     Format.csv: "writers.spreadsheet:write_csv",
     Format.neo4j: "writers.neo4j:write_neo4j",
     Format.graphml: "writers.networks:write_graphml",
@@ -34,9 +36,7 @@ _WRITERS = {
     Format.spacy: "writers.docbin:write_docbin",
     Format.html: "report:write_report",
 }
-_SUFFIXES = {
-    f".{name}": Format(name) for name in ("jsonl", "csv", "graphml", "ttl", "html", "spacy")
-}
+_SUFFIXES = {f".{name}": name for name in Format if name not in (Format.table, Format.neo4j)}
 
 
 def format_for(path: Path) -> Format | None:
@@ -49,8 +49,8 @@ def check_target(format: Format, path: Path | None) -> None:
     if path is None:
         if format == Format.neo4j:
             raise ValueError("The neo4j format is two files. Name a folder for them as the output.")
-        if format == Format.spacy and sys.stdout.isatty():
-            raise ValueError("The spacy format is binary. Name a file for it as the output.")
+        if format in (Format.parquet, Format.spacy) and sys.stdout.isatty():
+            raise ValueError(f"The {format} format is binary. Name a file for it as the output.")
     elif not path.parent.is_dir():
         raise ValueError(f"The folder {path.parent} does not exist.")
     elif format != Format.neo4j and path.is_dir():
