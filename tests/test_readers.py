@@ -340,6 +340,14 @@ def test_an_unreadable_file_is_named_with_its_cause(read, name, content, cause):
         read(name, content(), max_size=1)
 
 
+def test_a_value_called_text_is_no_header(read):
+    table = "id,type,body\n1,text,Bees make honey.\n2,image,\n3,text,Owls hunt voles.\n"
+    with pytest.raises(UnreadableError, match="only 'id', 'type', 'body'"):
+        read("a.csv", table)
+    assert len(read("a.csv", table, text_field="body")) == 2
+    assert len(read("a.csv", "Chat,May,2024\n" + table.replace("type,body", "type,Text"))) == 2
+
+
 def test_a_missing_extra_gives_an_install_hint(read, monkeypatch):
     monkeypatch.delitem(sys.modules, "spacy_quore.formats.readers.docx", raising=False)
     monkeypatch.setitem(sys.modules, "mammoth", None)

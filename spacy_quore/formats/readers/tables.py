@@ -80,7 +80,9 @@ def _header(readings: list[list[_Row]], source: Source) -> _Row:
     named = [row for row in chain(*readings) if any(same_name(c, wanted) for c in row.cells)]
     if named:
         # A row of one cell may be a title that happens to be the column's name.
-        return min(named, key=lambda row: (row.filled == 1, row.line, -len(row.cells)))
+        header = min(named, key=lambda row: (row.filled == 1, row.line, -len(row.cells)))
+        if not _is_data(header, wanted, readings):
+            return header
     guess = max(chain(*readings), key=lambda row: (row.filled > 1, -row.line, row.filled))
     first = readings[0][0]
     if not source.text_field and all(len(row.cells) == 1 for row in readings[0]):
@@ -89,6 +91,14 @@ def _header(readings: list[list[_Row]], source: Source) -> _Row:
             is_heading = len(first.cells[0].split()) <= 2
             return first if is_heading else _Row(0, [wanted], first.delimiter)
     raise missing_field(wanted, guess.cells, "--text-field")
+
+
+def _is_data(row: _Row, name: str, readings: list[list[_Row]]) -> bool:
+    """In a list of messages "text" is often a type: it recurs in its column, under a full row."""
+    column = [same_name(cell, name) for cell in row.cells].index(True)
+    others = [o for o in chain(*readings) if o.delimiter == row.delimiter and o.cells != row.cells]
+    recurs = any(same_name(other.cell(column), name) for other in others)
+    return recurs and any(o.line < row.line and o.filled >= row.filled > 1 for o in others)
 
 
 def _is_grid(rows: list[_Row]) -> bool:
