@@ -44,6 +44,14 @@ def test_a_folder_and_a_file_saved_on_windows(tmp_path):
     assert len(found) == 6 and found[:3] == found[3:]
 
 
+def test_a_hidden_folder_is_read_only_if_it_is_named(tmp_path):
+    (tmp_path / ".trash").mkdir()
+    (tmp_path / ".trash/deleted.txt").write_text(TEXT)
+    (tmp_path / "kept.txt").write_text(TEXT)
+    for folder, name in ((tmp_path, "kept.txt"), (tmp_path / ".trash", "deleted.txt")):
+        assert {row["document"] for row in rows(extract(folder))} == {str(folder / name)}
+
+
 def test_the_table_shows_qualifiers_and_no_control_characters(tmp_path):
     path = tmp_path / "a\x1b[2J.txt"
     path.write_text(TEXT)

@@ -78,7 +78,9 @@ def _documents_under(folder: Path) -> list[Path]:
     found: list[Path] = []
     others: Counter[str] = Counter()
     # A folder that cannot be listed stays among the files, to be reported as unreadable.
-    for parent, _, names in os.walk(folder, onerror=lambda e: found.append(Path(e.filename))):
+    for parent, below, names in os.walk(folder, onerror=lambda e: found.append(Path(e.filename))):
+        # These hold deleted notes, old copies and other programs' files.
+        below[:] = [name for name in below if not name.startswith(".")]
         for path in (Path(parent, name) for name in names if not name.startswith(_COMPANIONS)):
             if path.suffix.lower() not in FOLDER_SUFFIXES:
                 others[path.suffix.lower() or "no suffix"] += 1
