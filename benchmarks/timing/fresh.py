@@ -61,7 +61,7 @@ def startup(setting: Setting) -> Iterator[Row]:
 
 def command(setting: Setting) -> Iterator[Row]:
     """spacy-quore extract on JSON lines, start-up included"""
-    formats = [*Format, *(["parquet"] if find_spec("pyarrow") else [])]
+    formats = [name for name in Format if name != Format.parquet or find_spec("pyarrow")]
     for lang in setting.languages:
         with _corpus(lang, setting.prose(lang, 500)) as path:
             for name in formats if lang == "en" else [Format.jsonl]:
@@ -95,8 +95,7 @@ def workers(setting: Setting) -> Iterator[Row]:
 
 
 def _extract(setting: Setting, lang: str, path: Path, format: str, *options: str) -> Row:
-    named = [] if format == "parquet" else ["--format", format]
-    output = ["--output", path.with_name(f"relations.{format}"), *named]
+    output = ["--output", path.with_name(f"relations.{format}"), "--format", format]
     arguments = ["extract", path, "--lang", lang, *output, *options]
     time, peak, _ = _run(setting, "-m", "spacy_quore", *arguments)
     sentences = path.read_bytes().count(b"\n")

@@ -16,6 +16,7 @@ from ..corpora.benchmarks import read_carb, read_implicit
 from ..corpora.held_out import read_held_out
 from ..corpora.knowledgenet import read_knowledgenet
 from ..corpora.treebank import unescape
+from ..formats.extras import needs_extra
 from ..pipes.implicit_tuple import Seq2SeqTuple
 from ..scoring.extraction import Curve, Extraction
 from ..scoring.knowledgenet import score_knowledgenet
@@ -159,10 +160,7 @@ def _run(
 
 
 def _plot(curves: dict[str, Curve], path: Path, title: str) -> None:
-    # Imported here so that the other commands work without the `train` extra.
-    try:
+    with needs_extra("train", "matplotlib"):
         from ..scoring.plot import plot_curves
-    except ModuleNotFoundError as error:
-        raise ValueError("--plot needs matplotlib: pip install matplotlib") from error
     path.parent.mkdir(parents=True, exist_ok=True)
     plot_curves(curves, path, title=title)

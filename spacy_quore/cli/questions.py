@@ -9,6 +9,8 @@ import spacy
 import typer
 from wasabi import msg
 
+from ..formats.extras import needs_extra
+
 
 def questions(
     inputs: Annotated[
@@ -28,13 +30,8 @@ def questions(
     ] = 60,
 ) -> None:
     """Turn questions and their answers into (subject, relation, object) tuples."""
-    # Imported here so that the other commands work without the `train` extra.
-    try:
+    with needs_extra("train", "lemminflect"):
         from ..corpora.questions import convert_questions, read_questions
-    except ModuleNotFoundError as error:
-        raise ValueError(
-            f"The package {error.name} is not installed. Install spacy-quore with its train extra."
-        ) from error
     if output.exists() and any(output.samefile(path) for path in inputs):
         raise ValueError(f"{output} is also an input. Choose another --output.")
     try:
