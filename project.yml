@@ -10,6 +10,8 @@ vars:
   split: "test"
   # For `paper`: names from configs/paper/experiments.yml, or none for all.
   experiments: ""
+  # For `paper`: quick, which fits a CPU, or full, the paper's own settings.
+  schedule: "quick"
   # For `english`.
   steps: 5000
   # For `implicit`.
@@ -28,7 +30,15 @@ workflows:
     - calibrate-${vars.size}
     - evaluate-${vars.size}
     - report-${vars.size}
-  paper: [fetch, convert-paper, convert-chinese, add-negatives, experiment, report-experiments]
+  paper:
+    - fetch
+    - convert-paper
+    - convert-chinese
+    - add-negatives
+    - convert-labelled-zh
+    - student-zh
+    - experiment
+    - report-experiments
   english: [fetch, convert-labelled, augment, train, calibrate, bundle, evaluate]
   chinese: [fetch, convert-labelled-zh, student-zh, train-zh, calibrate-zh, bundle-zh, evaluate-zh]
   implicit: [fetch, questions, convert-implicit, train-baseline, evaluate-implicit]
@@ -263,7 +273,7 @@ commands:
   - name: experiment
     help: "Train and test the paper's models"
     script:
-      - "python -m spacy_quore experiment --gpu-id ${vars.gpu} ${vars.experiments}"
+      - "python -m spacy_quore experiment --${vars.schedule} --gpu-id ${vars.gpu} ${vars.experiments}"
     deps: [configs/paper, corpus/paper]
 
   - name: report-experiments

@@ -233,7 +233,8 @@ def test_experiments_run_once_and_end_in_a_table(tiny_encoder, corpus, tmp_path)
         "corpus": "toy",
         "settings": short | {"components.quore_relation.model.tok2vec.name": tiny_encoder},
     }
-    plan = {"first": first, "second": first | {"start": "first", "keep": True}, "other": other}
+    quick = {"start": "first", "settings": {"training.max_steps": 1}}
+    plan = {"first": first, "second": first | {"quick": quick, "keep": True}, "other": other}
     srsly.write_yaml(tmp_path / "plan.yml", {"experiments": plan})
     options = ["--plan", tmp_path / "plan.yml", "--runs", tmp_path / "runs"]
     outputs = [run("experiment", *options, "--corpus", corpus.parent).output for _ in range(2)]
@@ -242,12 +243,19 @@ def test_experiments_run_once_and_end_in_a_table(tiny_encoder, corpus, tmp_path)
     assert list(srsly.read_json(tmp_path / "out/results/paper.json")) == list(plan)
     kept = list(srsly.read_jsonl(tmp_path / "out/predictions/second.jsonl"))
     assert [row["query_id"] for row in kept] == [q.id for c in CONTEXTS for q in c.queries]
+    config = spacy.util.load_config(tmp_path / "out/predictions/second.cfg")
+    assert config["training"]["max_steps"] == 1 and "first" in config["paths"]["start"]
+
+    output = run("experiment", "--full", *options, "--corpus", corpus.parent).output
+    assert output.count("; the log is") == 1
+    config = spacy.util.load_config(tmp_path / "runs/second/config.cfg")
+    assert config["training"]["max_steps"] == 2 and config["paths"]["start"] is None
 
 
 def test_every_planned_experiment_has_a_valid_config():
     plan = srsly.read_yaml(CONFIGS / "experiments.yml")["experiments"]
     for row in plan.values():
         path = CONFIGS / row.get("config", "query_encoder.cfg")
-        config = spacy.util.load_config(path, row.get("settings", {}))
+        config = spacy.util.load_config(path, row.get("settings", {}) | row["quick"]["settings"])
         assert spacy.util.load_model_from_config(config, auto_fill=True).pipe_names
-        assert row.get("start", next(iter(plan))) in plan
+        assert {row.get("start"), row["quick"].get("start")} <= {None, *plan}

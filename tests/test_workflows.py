@@ -42,7 +42,7 @@ def test_every_step_names_a_command_and_options_that_exist(project, workflow):
     ours = [words[3:] for words in scripts(project, workflow) if words[2] == "spacy_quore"]
     assert ours
     for name, *words in ours:
-        known = {option for parameter in commands[name].params for option in parameter.opts}
+        known = {option for p in commands[name].params for option in p.opts + p.secondary_opts}
         assert {word for word in words if word.startswith("--")} <= known
 
 
@@ -56,9 +56,9 @@ def test_all_writes_only_to_the_folders_of_its_size(project, size):
 
 
 def test_variables_reach_their_commands(project):
-    assert scripts(project, "paper")[-2][3:] == ["experiment", "--gpu-id", "-1"]
-    named = scripts(project, "paper", gpu=0, experiments="coer saoke")
-    assert named[-2][3:] == ["experiment", "--gpu-id", "0", "coer", "saoke"]
+    assert scripts(project, "paper")[-2][3:] == ["experiment", "--quick", "--gpu-id", "-1"]
+    named = scripts(project, "paper", gpu=0, experiments="coer saoke", schedule="full")
+    assert named[-2][3:] == ["experiment", "--full", "--gpu-id", "0", "coer", "saoke"]
     assert scripts(project, "english", steps=7)[3][-2:] == ["--training.max_steps", "7"]
 
 

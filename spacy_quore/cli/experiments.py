@@ -32,10 +32,13 @@ def experiment(
     plan: Plan = _PLAN,
     corpus: Annotated[Path, typer.Option(exists=True, file_okay=False)] = Path("corpus/paper"),
     runs: Runs = _RUNS,
+    full: Annotated[
+        bool, typer.Option("--full/--quick", help="The paper's settings, or the plan's for a CPU.")
+    ] = False,
     gpu_id: Gpu = -1,
 ) -> None:
     """Train and test the paper's models. One whose settings and data are unchanged is skipped."""
-    experiments = _read_plan(plan)
+    experiments = {name: row if full else _quick(row) for name, row in _read_plan(plan).items()}
     if unknown := set(names or ()) - set(experiments):
         raise ValueError(f"{plan} has no {', '.join(unknown)}, only: {', '.join(experiments)}.")
     use_gpu(gpu_id)
@@ -115,6 +118,11 @@ def score_queries(
 
 def _read_plan(path: Path) -> dict[str, Any]:
     return srsly.read_yaml(path)["experiments"]  # type: ignore[call-overload, index]
+
+
+def _quick(row: dict[str, Any]) -> dict[str, Any]:
+    quick = row.get("quick", {})
+    return row | quick | {"settings": row.get("settings", {}) | quick.get("settings", {})}
 
 
 def _train(config: Any, test: Path, folder: Path, gpu_id: int) -> None:
