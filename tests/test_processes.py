@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection
 
 import psutil
 import pytest
+import spacy
 import torch
 
 from spacy_quore import Document, extract
@@ -49,6 +50,24 @@ def dies_in_mid_answer(number):
 
     Connection._send = send_half
     return "An answer that is cut off."
+
+
+@pytest.mark.parametrize("processes", [1, 2])
+@pytest.mark.parametrize("base", ["blank:en", "en_core_web_sm"])
+def test_transient_results_are_the_same_and_leave_no_words(
+    small_batches, monkeypatch, base, processes
+):
+    if not base.startswith("blank"):
+        pytest.importorskip(base)
+    monkeypatch.setattr(extraction, "LASTING_WORDS", 0)
+    nlp = spacy.load(base)
+    nlp.add_pipe("quore_relation")
+    nlp(SENTENCES[0])
+    documents = [Document(str(n), f"Zorvik{n} sold flour to Quennel{n}.") for n in range(12)]
+    strings = set(nlp.vocab.strings)
+    found = records(extract(nlp, documents, processes=processes, transient=True))
+    assert not any("Zorvik" in string for string in set(nlp.vocab.strings) - strings)
+    assert found and found == records(extract(nlp, documents))
 
 
 def test_answers_come_in_order_and_little_is_read_ahead():

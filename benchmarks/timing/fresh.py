@@ -2,6 +2,8 @@
 
 import json
 import os
+import random
+import string
 import subprocess
 import sys
 import tempfile
@@ -78,9 +80,11 @@ def memory(setting: Setting) -> Iterator[Row]:
 
 
 def flat_memory(setting: Setting) -> Iterator[Row]:
-    """spacy-quore extract on 20,000 and on 200,000 sentences"""
-    for size in (20_000, 200_000):
-        with _corpus("en", _repeated(setting.size(size))) as path:
+    """spacy-quore extract on 20,000 and on 200,000 short sentences, each with two new names"""
+    rng = random.Random(0)
+    names = iter(lambda: "".join(rng.choices(string.ascii_lowercase, k=6)).title(), None)
+    for size in map(setting.size, (20_000, 200_000)):
+        with _corpus("en", [f"{next(names)} met {next(names)}." for _ in range(size)]) as path:
             yield _extract(setting, "en", path, Format.jsonl)
 
 

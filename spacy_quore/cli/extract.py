@@ -161,7 +161,10 @@ def extract(
             if run.skipped:
                 say("Note", f"Batches finished earlier: {run.skipped:,} of {run.batches:,}.")
         else:
-            results = extraction.extract(nlp, documents, processes=processes or 1)
+            transient = output_format in (Format.jsonl, Format.parquet)  # They keep no Span.
+            results = extraction.extract(
+                nlp, documents, processes=processes or 1, transient=transient
+            )
             writers.write(results, output_format, output)
     if failures.count:
         raise ValueError(f"Unreadable files or rows: {failures.count:,}. The rest were finished.")

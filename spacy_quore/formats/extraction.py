@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -21,17 +22,20 @@ from .results import Result
 
 BATCH_CHARACTERS = 50_000
 BATCH_PIECES = 1000
+LASTING_WORDS = 20_000
 
 # Each piece's id, text and start. A Doc travels as bytes, since its pickle holds its whole Vocab.
 Batch = list[tuple[str, str | bytes, int]]
 
 
 def extract(
-    nlp: Language, documents: Iterable[Document], *, processes: int = 1
+    nlp: Language, documents: Iterable[Document], *, processes: int = 1, transient: bool = False
 ) -> Iterator[Result]:
     """A result for each piece of each document, in order.
 
     processes: More than one share the work, with one thread each. The results are the same.
+    transient: Keep the vocabulary from growing, by spaCy's memory zones. A result's Doc and Spans
+        must then not be touched once the next result is asked for.
     """
     check_pipeline(nlp)
     if processes < 1:
@@ -40,8 +44,8 @@ def extract(
         raise ValueError("A pipeline on a GPU runs in one process. Leave processes at 1.")
     work = batches(nlp, documents)
     if processes > 1:
-        return count_tokens(_annotate_in_processes(nlp, work, processes))
-    return count_tokens(result for batch in work for result in annotate(nlp, batch))
+        return count_tokens(_annotate_in_processes(nlp, work, processes, transient))
+    return count_tokens(result for batch in work for result in annotate(nlp, batch, transient))
 
 
 def check_pipeline(nlp: Language) -> None:
@@ -65,13 +69,14 @@ def batches(nlp: Language, documents: Iterable[Document]) -> Iterator[Batch]:
         yield batch
 
 
-def annotate(nlp: Language, batch: Batch) -> Iterator[Result]:
+def annotate(nlp: Language, batch: Batch, transient: bool) -> Iterator[Result]:
     """Each piece on its own, so any process can take any batch. `start_token` is left at 0."""
     inputs = ((_input(nlp, text), (id, start_char)) for id, text, start_char in batch)
-    for doc, (id, start_char) in nlp.pipe(inputs, as_tuples=True):
-        if OMITTED in doc.text:
-            _drop_relations_of_code(nlp, doc)
-        yield Result(id, doc, storage.read_all(doc, nlp), start_char)
+    with _zone(nlp, transient):
+        for doc, (id, start_char) in nlp.pipe(inputs, as_tuples=True):
+            if OMITTED in doc.text:
+                _drop_relations_of_code(nlp, doc)
+            yield Result(id, doc, storage.read_all(doc, nlp), start_char)
 
 
 class Annotator:
@@ -85,7 +90,7 @@ class Annotator:
     def __call__(self, batch: Batch) -> tuple[list[Any], list[str]]:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
-            rendered = [self.render(result) for result in annotate(self.nlp, batch)]
+            rendered = list(map(self.render, annotate(self.nlp, batch, transient=True)))
         return rendered, list(dict.fromkeys(str(warning.message) for warning in caught))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -111,11 +116,19 @@ def count_tokens(results: Iterable[Result]) -> Iterator[Result]:
         yield replace(result, start_token=start_token)
 
 
-def _annotate_in_processes(nlp: Language, work: Iterable[Batch], count: int) -> Iterator[Result]:
+def _zone(nlp: Language, transient: bool) -> AbstractContextManager:
+    """The first words stay for good, since the tokenizer caches nothing inside a zone."""
+    return nlp.memory_zone() if transient and len(nlp.vocab) > LASTING_WORDS else nullcontext()
+
+
+def _annotate_in_processes(
+    nlp: Language, work: Iterable[Batch], count: int, transient: bool
+) -> Iterator[Result]:
     answers = map_in_processes(Annotator(nlp, _packed_result), work, count)
     for id, data, start_char in relay(answers):
-        doc = Doc(nlp.vocab).from_bytes(data)
-        yield Result(id, doc, storage.read_all(doc, nlp), start_char)
+        with _zone(nlp, transient):
+            doc = Doc(nlp.vocab).from_bytes(data)
+            yield Result(id, doc, storage.read_all(doc, nlp), start_char)
 
 
 def _packed_result(result: Result) -> tuple[str, str | bytes, int]:
