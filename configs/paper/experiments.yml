@@ -31,8 +31,9 @@ shortcuts:
     training.eval_frequency: 120
   encode_once: &encode_once
     <<: *schedule
-    training.max_steps: 400
-    training.eval_frequency: 400
+    corpora.dev.limit: 100
+    training.max_steps: 300
+    training.eval_frequency: 300
   # From the step student-zh.
   small_chinese: &small_chinese
     <<: *minilm
@@ -58,8 +59,10 @@ experiments:
       start: lsoie_wiki
       settings:
         <<: *distilbert
-        training.max_steps: 250
-        training.eval_frequency: 250
+        corpora.dev.limit: 100
+        training.optimizer.learn_rate.warmup_steps: 10
+        training.max_steps: 100
+        training.eval_frequency: 100
   lsoie_wiki_encode_once:
     config: encode_once.cfg
     corpus: lsoie_wiki
