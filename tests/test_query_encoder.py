@@ -86,6 +86,20 @@ def test_it_learns_single_multiple_and_absent_relations(model):
     assert counts.items() >= {"all": 3, "non-existent": 1, "1 span": 1, "multi-span": 1}.items()
 
 
+def test_the_default_architecture_learns_the_same_queries(tiny_encoder):
+    fix_random_seed(0)
+    nlp = spacy.blank("en")
+    encoder = {"@architectures": "spacy_quore.SentenceEncoder.v1", "name": tiny_encoder}
+    model = {"@architectures": "spacy_quore.EncodeOnce.v1", "tok2vec": encoder, "width": 32}
+    nlp.add_pipe("quore_relation", config={"model": model, "arguments": None, "threshold": 0})
+    examples = [Example(nlp.make_doc(c.text), c.to_doc(nlp)) for c in CONTEXTS]
+    nlp.initialize(lambda: examples)
+    optimizer = Adam(0.003, use_averages=False)
+    for _ in range(120):
+        nlp.update(examples, sgd=optimizer)
+    assert nlp.evaluate(examples)["query_em"] == 1
+
+
 def test_query_gives_relations_with_slots_after_saving(model, tmp_path):
     model[0].to_disk(tmp_path)
     nlp = spacy.load(tmp_path)

@@ -38,10 +38,10 @@ def run_batches(
     CPU threads takes whole batches.
     """
     if torch.is_grad_enabled():
-        return list(map(run, batches))
+        return [run(batch) for batch in batches]
     run, threads = torch.inference_mode()(run), torch.get_num_threads()
     if device.type != "cpu" or not 1 < threads <= len(batches):
-        return list(map(run, batches))
+        return [run(batch) for batch in batches]
     try:
         with ThreadPoolExecutor(threads, initializer=_use_one_thread) as pool:
             return list(pool.map(run, batches[::-1]))[::-1]  # The slowest are last.

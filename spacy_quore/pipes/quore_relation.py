@@ -170,7 +170,8 @@ class QuoreRelation(RelationPipe):
         yield from super()._lessons(example)
         if context := Context.from_doc(example.reference):
             window, tuples = self._located(context, example.predicted)
-            yield window, Lesson(window.words, tuples, complete=False, queries=tuple(tuples))
+            related = [found for found in tuples if found.spans]
+            yield window, Lesson(window.words, related, complete=False, queries=tuple(tuples))
 
     def _relation_lessons(self, example: Example, gold: Gold) -> Iterator[tuple[Window, Lesson]]:
         labelled = not example.reference.user_data.get(PARTIAL)
