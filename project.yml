@@ -13,7 +13,7 @@ vars:
   # For `paper`: quick, which fits a CPU, or full, the paper's own settings.
   schedule: "quick"
   # For `english`.
-  steps: 5000
+  steps: 9000
   # For `implicit`.
   parser: "en_core_web_sm"
   vectors: "en_core_web_lg"

@@ -175,7 +175,6 @@ def test_implicit_tuple_works_alone():
     assert ("Powell", "is", "Fed chair") in triples(nlp("Fed chair Powell indicates rate hike"))
 
 
-@pytest.mark.xfail(reason='the model writes "is the chair of"')
 def test_a_title_gives_an_employer(both):
     doc = both("Fed chair Powell indicates rate hike")
     assert {relation.triples[0] for relation in doc._.relations if relation.implicit} == {
