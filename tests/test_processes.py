@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 import warnings
+from functools import partial
 from itertools import count, islice
 from multiprocessing.connection import Connection
 
@@ -138,7 +139,9 @@ def test_an_ended_command_leaves_the_earlier_output_and_no_worker(tmp_path, endi
     output.write_text("earlier")
     arguments = [sys.executable, "-m", "spacy_quore", "extract", "--processes", "2", "-o", output]
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with psutil.Popen(arguments, start_new_session=True, **pipes) as run:
+    # A shell's background job, which this may be, ignores Ctrl-C and passes that on.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with psutil.Popen(arguments, start_new_session=True, preexec_fn=heed, **pipes) as run:
         run.stdin.write(b"Owls hunt voles.\n\n" * 10_000)  # More than a pipe holds.
         workers = run.children()
         (os.killpg if ending == signal.SIGINT else os.kill)(run.pid, ending)

@@ -21,6 +21,7 @@ from .quore_json import read_quore_json
 WIKI_DEV_SENTENCES = 450
 SCIENCE_DEV_SENTENCES = 600
 OPENIE4_CONTEXTS = {"test": 3_000, "dev": 1_000, "train": 12_000}
+OPENIE4_WORDS = 100  # A longer "sentence" is a whole web page, with dozens of tuples.
 TUPLEINF_PARTS = range(1, 12)
 
 # The names under assets/full/. The first that is present is used.
@@ -124,10 +125,13 @@ def _openie4(sources: _Sources, seed: int) -> Splits:
         dropped = sources.dropped["tupleinf"]
         pool = [context for path in paths for context in read_tupleinf(path, dropped)]
     Random(seed).shuffle(pool)
-    splits = {}
+    splits, dropped = {}, sources.dropped["openie4"]
     for split, size in OPENIE4_CONTEXTS.items():
-        splits[f"openie4/{split}"], pool = pool[:size], pool[size:]
-    sources.dropped["openie4"]["not drawn"] = count_queries(pool)
+        drawn, pool = pool[:size], pool[size:]
+        kept = [context for context in drawn if len(context.text.split()) <= OPENIE4_WORDS]
+        dropped[f"more than {OPENIE4_WORDS} words"] += count_queries(drawn) - count_queries(kept)
+        splits[f"openie4/{split}"] = kept
+    dropped["not drawn"] = count_queries(pool)
     return splits
 
 
