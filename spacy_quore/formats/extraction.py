@@ -90,7 +90,7 @@ class Annotator:
     def __call__(self, batch: Batch) -> tuple[list[Any], list[str]]:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
-            rendered = list(map(self.render, annotate(self.nlp, batch, transient=True)))
+            rendered = [self.render(result) for result in annotate(self.nlp, batch, transient=True)]
         return rendered, list(dict.fromkeys(str(warning.message) for warning in caught))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
